@@ -3,9 +3,9 @@
 #include "base/map.h"
 #include "binary/bytes.h"
 #include "binary/elf_file.h"
+#include "binary/offload.h"
 
 #define FINISHED_SECTION ".nv_fatbin"
-#define RELOCATABLE_SECTION "__nv_relfatbin"
 
 static bool is_finished(const char *name) {
     return strcmp(name, FINISHED_SECTION) == 0;
@@ -15,8 +15,13 @@ static bool is_relocatable(const char *name) {
     return strcmp(name, RELOCATABLE_SECTION) == 0;
 }
 
+static bool is_offloaded(const char *name) {
+    return strcmp(name, OFFLOAD_SECTION) == 0;
+}
+
 static bool is_other(const char *name) {
-    return !is_finished(name) && !is_relocatable(name) && !str_starts(str(name), ".debug_");
+    return !is_finished(name) && !is_relocatable(name) && !is_offloaded(name) &&
+           !str_starts(str(name), ".debug_");
 }
 
 static bool read_sections(const ElfFile *elf, bool (*wanted)(const char *name), FatbinFinder *find,
@@ -143,7 +148,7 @@ bool program_fatbins(Fatbins *fatbins, Str bytes, Error *error) {
     if (!read_sections(&elf, is_relocatable, fatbins_read, fatbins, error))
         return false;
     mark_relocatable(&elf, fatbins, finished);
-    return true;
+    return read_sections(&elf, is_offloaded, offload_read, fatbins, error);
 }
 
 bool program_data_fatbins(Fatbins *fatbins, Str bytes, Error *error) {
@@ -164,11 +169,20 @@ bool program_awaits_host_link(Str bytes) {
            str_contains(bytes, "__cudaRegisterFatBinary");
 }
 
+static bool offloads_to_cuda(const ElfFile *elf) {
+    Fatbins fatbins = {0};
+    bool may = !read_sections(elf, is_offloaded, offload_read, &fatbins, &(Error){0}) ||
+               fatbins.images.count;
+    VEC_FREE(fatbins.images);
+    return may;
+}
+
 bool program_is_from_nvcc(Str bytes) {
     ElfFile elf;
     Elf64_Shdr section;
     Error ignored;
     return elf_file_open(&elf, bytes, &ignored) &&
            (elf.header.e_machine == EM_CUDA || elf_file_find(&elf, FINISHED_SECTION, &section) ||
-            elf_file_find(&elf, RELOCATABLE_SECTION, &section) || program_awaits_host_link(bytes));
+            elf_file_find(&elf, RELOCATABLE_SECTION, &section) || offloads_to_cuda(&elf) ||
+            program_awaits_host_link(bytes));
 }

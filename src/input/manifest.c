@@ -59,6 +59,14 @@ static void add_file(Manifest *manifest, Str key, const char *path) {
         VEC_PUSH(objects->others, path);
 }
 
+// A program counts only if its link turned out to be a device link too.
+static void add_link(Manifest *manifest, const char *path) {
+    Record record;
+    if (record_load(&record, manifest->arena, path, &(Error){0}))
+        add_file(manifest, str("object"), path);
+    record_free(&record);
+}
+
 // CMake cannot name the outputs of a custom target.
 static bool search(Manifest *manifest, const char *folder, Error *error) {
     Strings files = {0};
@@ -96,6 +104,8 @@ static bool parse(Manifest *manifest, const char *path, Str text, Error *error) 
             find_build(manifest, value, path);
         else if (str_is(key, "search"))
             ok = search(manifest, rebased(manifest, value), error);
+        else if (str_is(key, "link"))
+            add_link(manifest, rebased(manifest, value));
         else if (!word_in(key, "object output maybe extra"))
             ok = FAIL(error, "%s:%zu: the manifest is damaged; run CMake again", path, number);
         else if (line.len)

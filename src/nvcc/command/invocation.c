@@ -159,7 +159,13 @@ bool words_name_cuda(Strings words) {
 // Most of clang's commands are for the host alone, and should cost nothing.
 static bool find_clang(Invocation *invocation, Arena *arena) {
     Strings words = invocation->words;
-    if (!words_name_cuda(words) && !words_rest(words, "@"))
+    invocation->is_nvlink = strcmp(path_base(words.items[0]), "nvlink") == 0;
+    if (invocation->is_nvlink) {
+        invocation->request.mode = MODE_DEVICE_LINK;
+        invocation->program = program_find(arena, words.items[0]);
+        return invocation->is_clang = invocation->program != NULL;
+    }
+    if (!words_name_cuda(words) && !words_rest(words, "@") && !words_rest(words, "--offload-"))
         return false;
     for (size_t i = 0; i < words.count && words.items[i][0] != '-'; i = next_word(words, i)) {
         const char *program = program_find(arena, words.items[i]);
@@ -238,18 +244,27 @@ void invocation_free(Invocation *invocation) {
     VEC_FREE(invocation->hidden);
 }
 
+static void add_figure_options(const Invocation *invocation, Strings *words) {
+    const char *nvcc[] = {"-Xptxas", "-v", "-Xnvlink", "-v"};
+    const char *clang[] = {
+        "--start-no-unused-arguments", "-Xcuda-ptxas", "-v", "-Xoffload-linker", "-v",
+        "--end-no-unused-arguments"};
+    if (invocation->is_nvlink)
+        VEC_PUSH(*words, "-v");
+    else if (invocation->is_clang)
+        words_append(words, (Strings){clang, COUNT_OF(clang)}, 0, SIZE_MAX);
+    else
+        words_append(words, (Strings){nvcc, COUNT_OF(nvcc)}, 0,
+                     invocation->request.mode == MODE_COMPILE ? 2 : SIZE_MAX);
+}
+
 Strings invocation_words(const Invocation *invocation, unsigned changes) {
     Strings given = invocation->words;
     Strings words = {0};
     for (size_t i = 0; i <= invocation->compiler; i++)
         if (!(changes & WORDS_NO_CACHE) || !compiler_cache_named(given.items[i]))
             VEC_PUSH(words, given.items[i]);
-    VEC_PUSH(words, invocation->is_clang ? "-Xcuda-ptxas" : "-Xptxas");
-    VEC_PUSH(words, "-v");
-    if (invocation->request.mode != MODE_COMPILE && !invocation->is_clang) {
-        VEC_PUSH(words, "-Xnvlink");
-        VEC_PUSH(words, "-v");
-    }
+    add_figure_options(invocation, &words);
     for (size_t at = invocation->compiler + 1; at < given.count;) {
         size_t first = at;
         if (take_option(given, &at).role < ROLE_OUTPUT || !(changes & WORDS_NO_FILES))

@@ -23,6 +23,7 @@ typedef struct {
     const char *program; // its file
     CompilerCache cache; // among the words before it, or behind a link named nvcc
     bool is_clang;       // in nvcc's place
+    bool is_nvlink;      // with is_clang: nvlink alone, as CMake links clang's relocatable code
     bool is_bare;        // no wrapper stands before nvcc or in its place
     Strings hidden;      // the options in response files and NVCC_*_FLAGS
     Request request;
@@ -41,7 +42,7 @@ extern const char *const nvcc_variables[];
 CompilerCache compiler_cache_named(const char *path);
 // Whether a command of any compiler has a CUDA source.
 bool words_name_cuda(Strings words);
-// False if `words` run neither nvcc nor clang on CUDA. Call invocation_free either way.
+// False if `words` run no nvcc, nvlink or clang on CUDA. Call invocation_free either way.
 bool invocation_parse(Invocation *invocation, Arena *arena, Strings words);
 void invocation_free(Invocation *invocation);
 // Its words, with those of each response file in that file's place. Free them.

@@ -3,6 +3,8 @@
 #include "base/archive.h"
 #include "base/file.h"
 #include "base/scratch.h"
+#include "binary/program.h"
+#include "nvcc/launch/clang.h"
 
 static size_t count_either(const Step *step, const char *one, const char *other) {
     return words_count(step->words, one) + words_count(step->words, other);
@@ -35,7 +37,8 @@ void describe_plan(Record *record, Arena *arena, const Plan *plan) {
     bool has_lto = false;
     VEC_EACH (step, plan->steps) {
         record->flags |= step_flags(step);
-        has_lto |= step->kind == STEP_CICC && count_either(step, "-olto", "-lto");
+        has_lto |= step->kind == STEP_CICC &&
+                   (count_either(step, "-olto", "-lto") || words_rest(step->words, "-flto="));
         if (step->kind == STEP_PTXAS || step->kind == STEP_NVLINK || !has_cubins)
             arch_set_add(&record->archs, step->arch);
     }
@@ -75,31 +78,28 @@ bool describe_is_verbose(const Plan *plan) {
     return false;
 }
 
-static bool is_relocatable(Str bytes) {
-    return str_contains(bytes, "__nv_relfatbin");
-}
-
-static void add_members(Record *record, Arena *arena, Str archive) {
+static void add_members(Record *record, Arena *arena, Str archive, const char *section) {
     Members members;
     members_open(&members, archive);
     while (members_next(&members)) {
         Str member = members_load(&members, SIZE_MAX);
-        if (is_relocatable(member))
+        if (str_contains(member, section))
             VEC_PUSH(record->linked, record_hash(arena, member));
     }
     (void)members_close(&members, &(Error){0});
 }
 
-static void add_input(Record *record, Arena *arena, const char *path) {
+// The link takes device code only from sections of that name.
+static void add_input(Record *record, Arena *arena, const char *path, const char *section) {
     Stream stream;
     Str bytes;
     Error ignored;
     if (stream_open(&stream, path, &ignored) && stream_all(&stream, SIZE_MAX, &bytes, &ignored) &&
-        is_relocatable(bytes)) {
+        str_contains(bytes, section)) {
         RecordFile input = {record_hash(arena, bytes), file_absolute(arena, NULL, path)};
         VEC_PUSH(record->inputs, input);
         if (is_static_library(bytes))
-            add_members(record, arena, bytes);
+            add_members(record, arena, bytes, section);
         else
             VEC_PUSH(record->linked, input.hash);
     }
@@ -129,6 +129,7 @@ void describe_link_inputs(Record *record, Arena *arena, const Plan *plan) {
             (str_ends(str(path), ".o") || str_ends(str(path), ".a") ||
              str_ends(str(path), ".obj")) &&
             !str_ends(str(path), "libcudadevrt.a"))
-            add_input(record, arena, path);
+            add_input(record, arena, path,
+                      is_linker_wrapper(link->words) ? OFFLOAD_SECTION : RELOCATABLE_SECTION);
     }
 }

@@ -69,7 +69,9 @@ static bool describe(Compile *compile, bool has_plan) {
 
 static bool ask(Compile *compile) {
     Strings words = invocation_words(&compile->invocation, WORDS_NO_CACHE);
-    bool ok = compile->invocation.is_clang
+    bool ok = compile->invocation.is_nvlink
+                  ? nvlink_ask(&compile->plan, &compile->arena, compile->processes, words)
+              : compile->invocation.is_clang
                   ? clang_ask(&compile->plan, &compile->arena, compile->processes, words)
                   : cache_ask(&compile->plan, &compile->arena, compile->processes,
                               &compile->invocation, words);

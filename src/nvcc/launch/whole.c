@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/scratch.h"
+#include "nvcc/launch/clang.h"
 #include "nvcc/launch/compiler_cache.h"
 #include "nvcc/launch/headers.h"
 #include "nvcc/resources/budget.h"
@@ -34,13 +35,18 @@ static int run(Compile *compile, Spawn *spawn, int64_t expected_bytes) {
 // Its dependency file has only the host's headers, so it is asked for those of every pass.
 static int run_clang(Compile *compile, int64_t expected_bytes) {
     Spawn spawn = {invocation_words(&compile->invocation, WORDS_AS_GIVEN)};
-    if (!compile->plan.sources.count)
-        return run(compile, &spawn, expected_bytes);
+    // The lines of device links that run at once could not be told apart.
+    if (plan_first(&compile->plan, STEP_NVLINK) && words_rest(spawn.words, "--offload-jobs="))
+        VEC_PUSH(spawn.words, "--offload-jobs=1");
     const char *list = arena_printf(&compile->arena, "%s/headers", compile->plan.scratch);
-    VEC_PUSH(spawn.environment, "CC_PRINT_HEADERS=1");
-    VEC_PUSH(spawn.environment, arena_printf(&compile->arena, "CC_PRINT_HEADERS_FILE=%s", list));
+    if (compile->plan.sources.count) {
+        VEC_PUSH(spawn.environment, "CC_PRINT_HEADERS=1");
+        VEC_PUSH(spawn.environment,
+                 arena_printf(&compile->arena, "CC_PRINT_HEADERS_FILE=%s", list));
+    }
     int status = run(compile, &spawn, expected_bytes);
     read_list(compile, list, headers_from_lines);
+    clang_name_link_targets(&compile->output);
     return status;
 }
 
