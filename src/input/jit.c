@@ -15,7 +15,6 @@ enum {
     IR_MAX = 256 << 20,
     WARP_THREADS = 32,
     WARPS_MAX = 32,
-    EXTENT_BITS = 31,
 };
 
 // Appends the file of the same name as a cubin, with another ending. False if there is none.
@@ -38,21 +37,20 @@ bool triton_knows(const char *path) {
 }
 
 // The values of constexprs are not kept, but they show in the extents of tl.arange, which are
-// powers of two: "32x128".
+// powers of two. Their order tells a tile of 128x64 from one of 64x128.
 static void write_extents(Buf *out, Str ir) {
     static const char mark[] = "tt.make_range {end = ";
-    int64_t extents = 0;
+    int64_t written = 0;
     for (size_t at; (at = str_find(ir, mark)) != STR_NOT_FOUND;) {
         int64_t end = 0;
         ir = str_skip(ir, at + strlen(mark));
         str_eat_number(&ir, &end);
-        extents |= end & (end - 1) ? 0 : end;
+        if (!end || end & (end - 1) || end & written)
+            continue;
+        buf_printf(out, "%s%lld", written ? "x" : "", (long long)end);
+        written |= end;
     }
-    size_t start = out->len;
-    for (int bit = 0; bit < EXTENT_BITS; bit++)
-        if (extents >> bit & 1)
-            buf_printf(out, "%s%d", out->len > start ? "x" : "", 1 << bit);
-    buf_text(out, out->len > start ? "/" : "");
+    buf_text(out, written ? "/" : "");
 }
 
 // From `tt.func public @k(%x: !tt.ptr<f16> {...}, %n: i32)`: "f16,i32".
@@ -74,7 +72,7 @@ static void write_types(Buf *out, Str ir) {
     buf_text(out, out->len > start ? "/" : "");
 }
 
-// "32x128/f16,f16,i32/3-stages/4-warps/NAME". A baseline goes by the shortest end of this that
+// "128x32/f16,f16,i32/3-stages/4-warps/NAME". A baseline goes by the shortest end of this that
 // tells the variants apart, so what an edit is least likely to change comes last.
 static const char *describe_variant(Build *build, const char *path, int64_t warps, int64_t stages) {
     Buf ir = {0};

@@ -3,6 +3,10 @@
 #include "model/name.h"
 #include "profile/names.h"
 
+enum {
+    ROUNDING_MAX = 524 // half of the last digit of nsys's 0.159 MiB
+};
+
 // An entry of the build, in a list of those with its key.
 typedef struct Tally {
     Kernel *kernel;
@@ -42,39 +46,80 @@ static Arch taken_by(int64_t gpu, const ArchSet *archs) {
 typedef struct {
     Tally *first;
     Arch arch;
+    const Launch *launch; // unless it is NULL, only the JIT variants that agree with it
+    bool rounded;
 } Copies;
 
-static Copies copies_of(Applying *applying, const char *key, int64_t gpu) {
+// -1 if it is unknown.
+static int64_t dynamic_shared_of(const Kernel *kernel, const Launch *launch) {
+    return launch->all_shared >= 0 && metric_known(&kernel->metrics, METRIC_SHARED)
+               ? launch->all_shared - kernel->metrics.value[METRIC_SHARED]
+               : launch->dynamic_shared;
+}
+
+static bool is_variant(const Kernel *kernel) {
+    return kernel->block_from == BLOCK_FROM_JIT;
+}
+
+// A JIT cache says how each variant is launched, which rules most of them out.
+static bool agrees(const Kernel *variant, const Launch *launch, bool rounded) {
+    const int64_t *value = variant->metrics.value;
+    int64_t registers = value[METRIC_REGISTERS];
+    int64_t allocated = registers < 16 ? 16 : (registers + 7) / 8 * 8;
+    int64_t dynamic = dynamic_shared_of(variant, launch);
+    return (launch->threads <= 0 || launch->threads == value[METRIC_BLOCK_SIZE]) &&
+           (launch->registers <= 0 || launch->registers == registers ||
+            launch->registers == allocated) &&
+           (dynamic < 0 ||
+            llabs(dynamic - value[METRIC_DYNAMIC_SHARED]) <= (rounded ? ROUNDING_MAX : 0));
+}
+
+static bool runs(Copies copies, const Tally *tally) {
+    const Kernel *kernel = tally->kernel;
+    return (!copies.arch.number || arch_equal(kernel->arch, copies.arch)) &&
+           (!copies.launch || !is_variant(kernel) || agrees(kernel, copies.launch, copies.rounded));
+}
+
+static Copies copies_of(Applying *applying, const char *key, const Launch *launch) {
     Copies copies = {map_get(&applying->by_key, MAP_KEY(key))->pointer};
     ArchSet archs = {0};
     for (const Tally *tally = copies.first; tally; tally = tally->next)
         arch_set_add(&archs, tally->kernel->arch);
-    copies.arch = taken_by(gpu, &archs);
+    copies.arch = taken_by(launch->gpu, &archs);
+    Copies agreeing = {copies.first, copies.arch, launch, applying->summary->rounded};
+    for (const Tally *tally = copies.first; tally; tally = tally->next)
+        if (runs(agreeing, tally))
+            return agreeing;
     return copies;
 }
 
-static bool runs(Copies copies, const Tally *tally) {
-    return !copies.arch.number || arch_equal(tally->kernel->arch, copies.arch);
-}
-
 // A template is one kernel in however many sources it is. Static kernels of one name are not, and
-// nor are copies whose figures differ.
+// nor are a JIT's variants, or copies whose figures differ.
 static size_t count_distinct(Copies copies, const char *key) {
     bool is_template = name_without_arguments(key).len != name_without_parameters(key).len;
     const Kernel *first = NULL;
     size_t distinct = 1;
     for (const Tally *tally = copies.first; tally; tally = tally->next) {
         const Kernel *kernel = tally->kernel;
-        first = first || !runs(copies, tally) ? first : kernel;
-        if (!first || !arch_equal(kernel->arch, first->arch))
+        if (!runs(copies, tally))
+            continue;
+        first = first ? first : kernel;
+        if (kernel == first || !arch_equal(kernel->arch, first->arch))
             continue;
         const int64_t *a = first->metrics.value;
         const int64_t *b = kernel->metrics.value;
-        distinct += (!is_template && kernel->source != first->source) ||
+        distinct += is_variant(kernel) || (!is_template && kernel->source != first->source) ||
                     a[METRIC_REGISTERS] != b[METRIC_REGISTERS] ||
                     a[METRIC_SHARED] != b[METRIC_SHARED] || a[METRIC_STACK] != b[METRIC_STACK];
     }
     return distinct;
+}
+
+// A summary's launches, which have no shape, stand for the kernel only if no others do.
+static int compare_launches(const Launch *a, const Launch *b) {
+    int order = COMPARE(a->threads > 0, b->threads > 0);
+    order = order ? order : COMPARE(a->time_ns, b->time_ns);
+    return order ? order : COMPARE(a->count, b->count);
 }
 
 static void count_launch(Tally *tally, const Launch *launch) {
@@ -82,8 +127,7 @@ static void count_launch(Tally *tally, const Launch *launch) {
     tally->varied |= longest && (longest->threads != launch->threads ||
                                  longest->all_shared != launch->all_shared ||
                                  longest->dynamic_shared != launch->dynamic_shared);
-    if (!longest || launch->time_ns > longest->time_ns ||
-        (launch->time_ns == longest->time_ns && launch->count > longest->count))
+    if (!longest || compare_launches(launch, longest) > 0)
         tally->longest = launch;
     tally->count += launch->count;
     tally->time_ns = add_time(tally->time_ns, launch->time_ns);
@@ -112,11 +156,11 @@ static void place_launch(Applying *applying, const Launch *launch, const Strings
             arch_set_add(&applying->profiled, applying->archs.items[i]);
     size_t candidates = 0;
     VEC_EACH (key, *keys)
-        candidates += count_distinct(copies_of(applying, *key, launch->gpu), *key);
+        candidates += count_distinct(copies_of(applying, *key, launch), *key);
     if (candidates != 1)
         add_unmatched(applying, launch, candidates);
     VEC_EACH (key, *keys) {
-        Copies copies = copies_of(applying, *key, launch->gpu);
+        Copies copies = copies_of(applying, *key, launch);
         for (Tally *tally = copies.first; tally; tally = tally->next) {
             tally->doubtful |= runs(copies, tally) && candidates > 1;
             if (runs(copies, tally) && candidates == 1)
@@ -125,11 +169,18 @@ static void place_launch(Applying *applying, const Launch *launch, const Strings
     }
 }
 
-static void set_launch(Kernel *kernel, const Launch *launch) {
+// Rounding can carry a size past the most that a block may have, though the launch did run.
+static int64_t unrounded(const Kernel *kernel, int64_t dynamic) {
+    const ArchLimits *limits = arch_limits(kernel->arch);
+    int64_t excess =
+        limits ? dynamic + kernel->metrics.value[METRIC_SHARED] - limits->smem_per_block_optin : 0;
+    return excess > 0 && excess <= ROUNDING_MAX ? dynamic - excess : dynamic;
+}
+
+static void set_launch(Kernel *kernel, const Launch *launch, bool rounded) {
     Metrics *metrics = &kernel->metrics;
-    int64_t dynamic = launch->dynamic_shared;
-    if (launch->all_shared >= 0 && metric_known(metrics, METRIC_SHARED))
-        dynamic = launch->all_shared - metrics->value[METRIC_SHARED];
+    int64_t dynamic = dynamic_shared_of(kernel, launch);
+    dynamic = rounded ? unrounded(kernel, dynamic) : dynamic;
     if (dynamic >= 0 && dynamic <= METRIC_VALUE_MAX)
         metric_set(metrics, METRIC_DYNAMIC_SHARED, dynamic);
     if (launch->threads > 0) {
@@ -142,8 +193,8 @@ static void set_figures(Applying *applying, const Tally *tally) {
     Kernel *kernel = tally->kernel;
     metric_forget(&kernel->metrics, METRIC_LAUNCHES);
     metric_forget(&kernel->metrics, METRIC_TIME);
-    if (tally->longest)
-        set_launch(kernel, tally->longest);
+    if (tally->longest && !is_variant(kernel))
+        set_launch(kernel, tally->longest, applying->summary->rounded);
     bool could_run = !kernel->arch.number || arch_set_has(&applying->profiled, kernel->arch);
     if (tally->doubtful || !(tally->count || could_run))
         return;
@@ -187,6 +238,7 @@ void profile_apply(const Profile *profile, Build *build) {
         first->pointer = &tallies[count++];
     }
     summary->time_us = -1;
+    summary->rounded = profile->rounded;
     NameIndex names = {build};
     Strings keys = {0};
     VEC_EACH (launch, profile->launches) {
@@ -201,7 +253,6 @@ void profile_apply(const Profile *profile, Build *build) {
     for (size_t i = 0; i < count; i++)
         set_figures(&applying, &tallies[i]);
     finish_summary(&applying);
-    summary->rounded = profile->rounded;
     summary->stopped = profile->stopped;
     build->profile = summary;
     names_free(&names);

@@ -1,5 +1,6 @@
 // A raw page has a column for each figure and a row of units. A details page has a row for each
-// figure of each launch. nsys has columns, with the units in their headings.
+// figure of each launch. nsys has columns, with the units in their headings, and may print several
+// reports of the same launches.
 #include "profile/csv.h"
 
 #include "analysis/cover_gpus.h"
@@ -14,9 +15,11 @@ typedef enum {
     FIELD_DEVICE,
     FIELD_BLOCK,
     FIELD_BLOCK_SIDE,
+    FIELD_REGISTERS,
     FIELD_DYNAMIC_SHARED,
     FIELD_TIME,
     FIELD_LAUNCHES,
+    FIELD_CATEGORY,
     FIELD_METRIC_NAME,
     FIELD_METRIC_UNIT,
     FIELD_METRIC_VALUE,
@@ -33,6 +36,8 @@ static const struct {
     {"CC", FIELD_CAPABILITY},
     {"Block Size", FIELD_BLOCK},
     {"launch__block_size", FIELD_BLOCK},
+    {"Registers Per Thread", FIELD_REGISTERS},
+    {"launch__registers_per_thread", FIELD_REGISTERS},
     {"Dynamic Shared Memory Per Block", FIELD_DYNAMIC_SHARED},
     {"launch__shared_mem_per_block_dynamic", FIELD_DYNAMIC_SHARED},
     {"Duration", FIELD_TIME},
@@ -42,13 +47,17 @@ static const struct {
     {"Metric Value", FIELD_METRIC_VALUE},
     // nsys
     {"Name", FIELD_NAME},
+    {"Operation", FIELD_NAME},
+    {"Category", FIELD_CATEGORY},
     {"Device", FIELD_DEVICE},
     {"BlkX", FIELD_BLOCK_SIDE},
     {"BlkY", FIELD_BLOCK_SIDE},
     {"BlkZ", FIELD_BLOCK_SIDE},
     {"BlockXYZ", FIELD_BLOCK},
+    {"Reg/Trd", FIELD_REGISTERS},
     {"DymSMem", FIELD_DYNAMIC_SHARED},
     {"Total Time", FIELD_TIME},
+    {"Kernel Dur", FIELD_TIME},
     {"Instances", FIELD_LAUNCHES},
 };
 
@@ -57,10 +66,11 @@ static const struct {
     const char *name;
     double size;
 } units[] = {
-    {"", 1},       {"ns", 1},   {"nsecond", 1},   {"us", 1e3},      {"usecond", 1e3},
-    {"μs", 1e3},   {"ms", 1e6}, {"msecond", 1e6}, {"s", 1e9},       {"second", 1e9},
-    {"sec", 1e9},  {"B", 1},    {"byte", 1},      {"KB", 1e3},      {"Kbyte", 1e3},
-    {"KiB", 1024}, {"MB", 1e6}, {"Mbyte", 1e6},   {"MiB", 1 << 20},
+    {"", 1},          {"ns", 1},   {"nsecond", 1},   {"us", 1e3},      {"usecond", 1e3},
+    {"μs", 1e3},      {"ms", 1e6}, {"msecond", 1e6}, {"s", 1e9},       {"second", 1e9},
+    {"sec", 1e9},     {"B", 1},    {"byte", 1},      {"KB", 1e3},      {"Kbyte", 1e3},
+    {"KiB", 1024},    {"MB", 1e6}, {"Mbyte", 1e6},   {"MiB", 1 << 20}, {"GB", 1e9},
+    {"GiB", 1 << 30},
 };
 
 typedef struct {
@@ -69,25 +79,27 @@ typedef struct {
 } Column;
 
 typedef struct {
-    Profile *profile;
     Error *error;
+    Profile taken;   // from the tables that say most
+    int detail;      // of those
+    uint64_t header; // their header's hash
+    char separator;
     VEC(Str) cells;
     VEC(Column) columns;
     size_t column_of[FIELD_COUNT]; // plus one
     Profiler profiler;
     Launch launch; // whose rows are being read, if `name` is not empty
     Buf name, id;
-    size_t launches;
     Map text;
 } Csv;
 
 // Kernels' names have commas but no quotes, so a doubled quote stays as it is. False if a quote is
 // left open.
-static bool split_cells(Csv *csv, Str line) {
+static bool split_cells(Csv *csv, Str line, char separator) {
     csv->cells.count = 0;
     do {
         bool quoted = str_eat(&line, "\"");
-        const char *end = line.len ? memchr(line.ptr, quoted ? '"' : ',', line.len) : NULL;
+        const char *end = line.len ? memchr(line.ptr, quoted ? '"' : separator, line.len) : NULL;
         while (quoted && end && end + 1 < line.ptr + line.len && end[1] == '"')
             end = memchr(end + 2, '"', (size_t)(line.ptr + line.len - end - 2));
         if (quoted && !end)
@@ -95,7 +107,7 @@ static bool split_cells(Csv *csv, Str line) {
         Str cell = str_head(line, end ? (size_t)(end - line.ptr) : line.len);
         VEC_PUSH(csv->cells, str_trim(cell));
         line = str_skip(line, cell.len + quoted);
-    } while (str_eat(&line, ","));
+    } while (str_eat(&line, (char[]){separator, 0}));
     return true;
 }
 
@@ -113,25 +125,55 @@ static bool has_cell(const Csv *csv, const char *text) {
     return false;
 }
 
-static bool read_header(Csv *csv) {
-    bool is_ncu = has_cell(csv, "Kernel Name") && has_cell(csv, "ID");
-    bool is_nsys = has_cell(csv, "Name") && (has_cell(csv, "BlkX") || has_cell(csv, "Instances"));
-    // nsys may go on with its report on the host's calls.
-    if (!is_ncu && !is_nsys && !has_cell(csv, "Name") && !has_cell(csv, "Operation"))
-        return false;
-    csv->profiler = is_ncu ? PROFILER_NCU : PROFILER_NSYS;
+static void read_columns(Csv *csv) {
     csv->columns.count = 0;
     memset(csv->column_of, 0, sizeof csv->column_of);
-    for (size_t i = 0; (is_ncu || is_nsys) && i < csv->cells.count; i++) {
+    VEC_EACH (cell, csv->cells) {
         Str name = {0};
-        Str unit = csv->cells.items[i];
+        Str unit = *cell;
         str_next(&unit, "(", &name);
         Column column = {field_named(str_trim(name)),
                          map_intern(&csv->text, str_head(unit, str_find(unit, ")")))};
         VEC_PUSH(csv->columns, column);
         csv->column_of[column.field] = csv->columns.count;
     }
-    return true;
+}
+
+// How much a table says of each launch. 0 for nsys's tables of copies and of the host's calls.
+static int detail_of(const Csv *csv) {
+    const size_t *has = csv->column_of;
+    return csv->profiler == PROFILER_NCU || has[FIELD_BLOCK_SIDE]                        ? 3
+           : has[FIELD_BLOCK]                                                            ? 2
+           : has[FIELD_LAUNCHES] && (has[FIELD_CATEGORY] || !has_cell(csv, "Operation")) ? 1
+                                                                                         : 0;
+}
+
+// Each launch counts once, so of nsys's reports only one kind is taken. A table of that same kind
+// is another run's.
+static void choose_table(Csv *csv, uint64_t header) {
+    int detail = detail_of(csv);
+    if (detail > csv->detail) {
+        profile_free(&csv->taken);
+        csv->taken = (Profile){.stopped = csv->taken.stopped};
+        csv->detail = detail;
+        csv->header = header;
+    }
+    if (!detail || (csv->profiler == PROFILER_NSYS && header != csv->header))
+        csv->columns.count = 0;
+}
+
+// Splits a line at the separator that makes it a header, if one does.
+static bool is_header(Csv *csv, Str line) {
+    if (!str_contains(line, "Name") && !str_contains(line, "Operation"))
+        return false;
+    for (const char *separator = ",\t;"; *separator; separator++) {
+        if (split_cells(csv, line, *separator) && csv->cells.count > 2 &&
+            (has_cell(csv, "Kernel Name") || has_cell(csv, "Name") || has_cell(csv, "Operation"))) {
+            csv->separator = *separator;
+            return true;
+        }
+    }
+    return false;
 }
 
 static Str cell_of(const Csv *csv, Field field) {
@@ -140,6 +182,7 @@ static Str cell_of(const Csv *csv, Field field) {
 
 // ncu writes numbers as the locale has them: "223,616", "223.616" or "1.234,56". Only a scaled unit
 // has decimals, and then the last mark is the decimal one unless it is a comma before three digits.
+// A spreadsheet that separates with semicolons has decimal commas.
 static bool read_amount(Csv *csv, Str text, Str unit, int64_t *amount, bool *rounded) {
     unit = str_head(unit, str_find(unit, "/")); // "byte/block"
     size_t at = 0;
@@ -163,10 +206,11 @@ static bool read_amount(Csv *csv, Str text, Str unit, int64_t *amount, bool *rou
             fraction = 1;
         }
     }
-    bool groups = fraction == 1000 && (mark != '.' || units[at].size == 1);
+    bool is_decimal = units[at].size > 1 && (mark == '.' || csv->separator == ';');
+    bool groups = fraction == 1000 && text.ptr[0] != '0' && !is_decimal;
     value = value * units[at].size / (groups ? 1 : fraction);
     *amount = value < (double)METRIC_VALUE_MAX * 16 ? (int64_t)(value + 0.5) : -1;
-    *rounded |= *amount > 0 && units[at].size > (groups ? 1 : fraction);
+    *rounded |= (mark || *amount > 0) && units[at].size > (groups ? 1 : fraction);
     return true;
 }
 
@@ -212,24 +256,39 @@ static bool read_field(Csv *csv, Field field, Str value, Str unit) {
         launch->gpu = arch.number;
     if (field == FIELD_DEVICE && csv->profiler == PROFILER_NSYS)
         launch->gpu = gpu_named(csv, value);
+    if (field == FIELD_CATEGORY && !str_is(value, "CUDA_KERNEL"))
+        launch->count = 0;
     if (field == FIELD_BLOCK && launch->threads <= 0)
         launch->threads = product_of(value);
-    if (field == FIELD_BLOCK_SIDE && launch->threads && launch->threads < INT32_MAX)
-        launch->threads = product_of(value) > 0 ? llabs(launch->threads) * product_of(value) : 0;
+    int64_t side = 0;
+    if (field == FIELD_BLOCK_SIDE && launch->threads && launch->threads < INT32_MAX) {
+        if (!read_amount(csv, value, str(""), &side, &(bool){0}))
+            return false;
+        launch->threads = side > 0 && side <= INT16_MAX ? llabs(launch->threads) * side : 0;
+    }
+    if (field == FIELD_REGISTERS)
+        launch->registers = product_of(value);
     if (field == FIELD_DYNAMIC_SHARED)
-        return read_amount(csv, value, unit, &launch->dynamic_shared, &csv->profile->rounded);
+        return read_amount(csv, value, unit, &launch->dynamic_shared, &csv->taken.rounded);
     if (field == FIELD_TIME || field == FIELD_LAUNCHES)
         return read_amount(csv, value, unit,
                            field == FIELD_TIME ? &launch->time_ns : &launch->count, &(bool){0});
     return true;
 }
 
+// On request, both tools put an NVTX range's name first: "step 1/void k<int>(T1)".
+static Str without_range(Str name) {
+    for (size_t at = name.len; at; at--)
+        if (name.ptr[at - 1] == '/' && !str_ends(str_head(name, at), "operator/"))
+            return str_skip(name, at);
+    return name;
+}
+
 static void finish_launch(Csv *csv) {
     // nsys lists copies among the kernels, as "[CUDA memset]".
     if (csv->name.len && csv->name.data[0] != '[' && csv->launch.count > 0) {
         csv->launch.threads = csv->launch.threads > 0 ? csv->launch.threads : -1;
-        profile_add(csv->profile, buf_str(&csv->name), csv->launch);
-        csv->launches++;
+        profile_add(&csv->taken, without_range(buf_str(&csv->name)), csv->launch);
     }
     csv->name.len = csv->id.len = 0;
 }
@@ -260,18 +319,23 @@ static bool read_row(Csv *csv) {
 
 // Other lines are the program's output, or the profiler's messages.
 static bool read_line(Csv *csv, Str line, bool is_last) {
-    csv->profile->stopped |= str_starts(line, "==ERROR==");
-    bool whole = split_cells(csv, str_trim(line));
-    bool starts_row = csv->columns.count && line.len &&
-                      (line.ptr[0] == '"' || isdigit((unsigned char)line.ptr[0]));
-    if (whole && csv->cells.count > 2 && read_header(csv)) {
+    csv->taken.stopped |= str_starts(line, "==ERROR==");
+    if (is_header(csv, line)) {
         finish_launch(csv);
+        csv->profiler =
+            has_cell(csv, "ID") && has_cell(csv, "Kernel Name") ? PROFILER_NCU : PROFILER_NSYS;
+        read_columns(csv);
+        choose_table(csv, str_hash(str_trim(line)));
         return true;
     }
+    if (!csv->columns.count)
+        return true;
+    bool whole = split_cells(csv, line, csv->separator);
+    bool starts_row = line.len && (line.ptr[0] == '"' || isdigit((unsigned char)line.ptr[0]));
     // A details page leaves out the columns of its rules where it has none.
     size_t needed = csv->column_of[FIELD_METRIC_VALUE] ? csv->column_of[FIELD_METRIC_VALUE]
                                                        : csv->columns.count;
-    if (!whole || !needed || csv->cells.count < needed)
+    if (!whole || csv->cells.count < needed)
         return !(starts_row && is_last) || FAIL(csv->error, "it is cut short");
     while (csv->cells.count < csv->columns.count)
         VEC_PUSH(csv->cells, str(""));
@@ -290,15 +354,20 @@ static bool read_lines(Csv *csv, Window *window) {
             return FAIL_IN(csv->error, "line %zu", number);
     }
     finish_launch(csv);
-    return csv->launches ||
+    return csv->taken.launches.count ||
            FAIL(csv->error,
                 "it holds no kernel launch. Give a PyTorch profiler's trace, `ncu --csv`, or "
-                "`nsys stats --report cuda_gpu_trace --format csv`");
+                "`nsys stats --report cuda_gpu_trace --format csv:mem=B`");
 }
 
 bool csv_read(Profile *profile, Window *window, Error *error) {
-    Csv csv = {profile, error};
+    Csv csv = {error};
     bool ok = read_lines(&csv, window);
+    VEC_EACH (launch, csv.taken.launches)
+        profile_add(profile, str(launch->name), *launch);
+    profile->rounded |= csv.taken.rounded;
+    profile->stopped |= csv.taken.stopped;
+    profile_free(&csv.taken);
     VEC_FREE(csv.cells);
     VEC_FREE(csv.columns);
     buf_free(&csv.name);

@@ -30,7 +30,7 @@ static bool read_window(Profile *profile, Window *window, Error *error) {
         return FAIL(
             error,
             "it is not text in UTF-8. Export a report with `ncu --import FILE --csv --page raw` "
-            "or `nsys stats --report cuda_gpu_trace --format csv FILE`");
+            "or `nsys stats --report cuda_gpu_trace --format csv:mem=B FILE`");
     return trace_knows(window->text) ? trace_read(profile, window, error)
                                      : csv_read(profile, window, error);
 }

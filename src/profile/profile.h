@@ -18,6 +18,7 @@ typedef struct {
     int64_t profiler; // a Profiler. No member is narrower, so the bytes up to `count` are a key
     int64_t gpu;      // 90 for 9.0
     int64_t threads;
+    int64_t registers;                  // at times rounded up
     int64_t dynamic_shared, all_shared; // PyTorch gives only the sum of static and dynamic
     int64_t count, time_ns;
 } Launch;
@@ -37,5 +38,5 @@ void profile_add(Profile *profile, Str name, Launch launch);
 void profile_free(Profile *profile);
 
 static inline Launch launch_by(Profiler profiler) {
-    return (Launch){NULL, profiler, -1, -1, -1, -1, 1, -1};
+    return (Launch){NULL, profiler, -1, -1, -1, -1, -1, 1, -1};
 }

@@ -79,10 +79,10 @@ static int64_t number_of(Str value, double scale) {
 // The product of "[128, 2, 1]".
 static int64_t threads_of(Str block) {
     int64_t threads = 1;
-    int64_t size;
     bool any = false;
     for (Str piece; str_next(&block, "[,]", &piece);) {
-        if (!str_to_number(str_trim(piece), &size))
+        int64_t size = number_of(str_trim(piece), 1);
+        if (size < 0)
             continue;
         if (size > INT16_MAX || (threads *= size) > INT32_MAX)
             return -1;
@@ -96,7 +96,8 @@ static void read_event(Trace *trace, Str event) {
     if (!memmem(event.ptr, event.len, "ernel\"", strlen("ernel\"")))
         return;
     static const char *const outer_names[] = {"cat", "name", "dur", "args"};
-    static const char *const inner_names[] = {"block", "shared memory", "device"};
+    static const char *const inner_names[] = {"block", "shared memory", "device",
+                                              "registers per thread"};
     Str outer[COUNT_OF(outer_names)] = {0};
     Str inner[COUNT_OF(inner_names)] = {0};
     find_members(event, outer_names, COUNT_OF(outer), outer);
@@ -110,6 +111,7 @@ static void read_event(Trace *trace, Str event) {
     launch.threads = threads_of(inner[0]);
     launch.all_shared = number_of(inner[1], 1);
     launch.gpu = number_of(inner[2], 1);
+    launch.registers = number_of(inner[3], 1);
     json_t *decoded = memchr(name.ptr, '\\', name.len)
                           ? json_loadb(name.ptr, name.len, JSON_DECODE_ANY, NULL)
                           : NULL;

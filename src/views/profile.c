@@ -149,6 +149,14 @@ static void write_time(Table *table, const ProfileSummary *summary, int64_t time
         table_cell(table, STYLE_FAINT, NULL);
 }
 
+// A JIT's variants share a name, and their source tells them apart.
+static bool has_variants(const Entries *entries) {
+    VEC_EACH (kernel, *entries)
+        if ((*kernel)->block_from == BLOCK_FROM_JIT)
+            return true;
+    return false;
+}
+
 static void write_ran(Page *page, const Report *report, const Entries *ran) {
     static const Metric figures[] = {METRIC_LAUNCHES, METRIC_BLOCK_SIZE, METRIC_DYNAMIC_SHARED,
                                      METRIC_REGISTERS, METRIC_OCCUPANCY};
@@ -162,6 +170,9 @@ static void write_ran(Page *page, const Report *report, const Entries *ran) {
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         table_column(&table, metric_info(figures[i])->heading, COLUMN_NUMBER);
     table_column(&table, "spills", COLUMN_TEXT);
+    bool with_source = has_variants(ran);
+    if (with_source)
+        table_column(&table, "source", COLUMN_PATH);
     for (size_t row = 0; row < shown; row++) {
         const Kernel *kernel = ran->items[row];
         const Metrics *metrics = &kernel->metrics;
@@ -179,6 +190,8 @@ static void write_ran(Page *page, const Report *report, const Entries *ran) {
                    kernel_spills(kernel)         ? "yes"
                    : kernel_spills_known(kernel) ? "no"
                                                  : NULL);
+        if (with_source)
+            table_cell(&table, STYLE_FAINT, kernel->source);
     }
     table_end(&table);
     write_more(page, LINE_PARAGRAPH, ran->count - shown, "kernel");
@@ -216,7 +229,7 @@ static void write_unmatched(Page *page, const Report *report, bool ambiguous) {
     if (ambiguous)
         page_line(page, LINE_PARAGRAPH, STYLE_FAINT,
                   "`ncu --print-kernel-base mangled` gives whole names. Static kernels of one name "
-                  "differ only by their source.");
+                  "differ only by their source, and a JIT's variants may be launched alike.");
 }
 
 static void write_idle(Page *page, const Report *report, const Coverage *coverage) {
@@ -234,11 +247,16 @@ static void write_idle(Page *page, const Report *report, const Coverage *coverag
     table_column(&table, "kernel", COLUMN_NAME);
     table_column(&table, "arch", COLUMN_TEXT);
     table_column(&table, metric_info(METRIC_CODE)->heading, COLUMN_NUMBER);
+    bool with_source = has_variants(&coverage->idle);
+    if (with_source)
+        table_column(&table, "source", COLUMN_PATH);
     for (size_t row = 0; row < shown; row++) {
         const Kernel *kernel = coverage->idle.items[row];
         table_cell(&table, STYLE_PLAIN, build_name(report->build, kernel->symbol));
         table_cell(&table, STYLE_PLAIN, arch_name(kernel->arch).text);
         table_metric(&table, STYLE_PLAIN, &kernel->metrics, METRIC_CODE);
+        if (with_source)
+            table_cell(&table, STYLE_FAINT, kernel->source);
     }
     table_end(&table);
     write_more(page, LINE_PARAGRAPH, coverage->idle.count - shown, "kernel");
@@ -257,7 +275,8 @@ bool profile_view(Page *page, const Report *report, Error *error) {
                   "A kernel that was launched in several shapes has the one that took longest.");
     if (summary && summary->rounded)
         page_line(page, LINE_PARAGRAPH, STYLE_WARN,
-                  "The profile rounds dynamic shared memory, so occupancy may be off at a cliff.");
+                  "The profile rounds dynamic shared memory, so occupancy may be off at a cliff. "
+                  "nsys's `--format csv:mem=B` and ncu's `--print-units base` give bytes.");
     write_unmatched(page, report, true);
     write_unmatched(page, report, false);
     if (coverage.idle.count)
