@@ -79,16 +79,23 @@ static bool was_deleted(const Checkout *checkout, const Record *record, const ch
            is_within(witness, checkout->build) == is_within(folder, checkout->build);
 }
 
-bool checkout_matches(Checkout *checkout, const Record *record, const char *object, Error *error) {
-    const char *place = place_of(checkout, object);
-    VEC_EACH (file, record->files) {
+static bool files_match(Checkout *checkout, const Record *record, const char *object,
+                        RecordFiles files, bool may_be_gone, Error *error) {
+    const char *place = files.count ? place_of(checkout, object) : NULL;
+    VEC_EACH (file, files) {
         const char *path = find(checkout, record, place, file->path);
         if (path && strcmp(checkout_hash(checkout, path), file->hash) != 0)
             return FAIL(error, "%s has changed since %s was compiled", path_base(path),
                         path_base(object));
-        if (!path && was_deleted(checkout, record, place, file->path))
+        if (!path && !may_be_gone && was_deleted(checkout, record, place, file->path))
             return FAIL(error, "%s is gone since %s was compiled", path_base(file->path),
                         path_base(object));
     }
     return true;
+}
+
+// Ninja removes a response file once its command has run.
+bool checkout_matches(Checkout *checkout, const Record *record, const char *object, Error *error) {
+    return files_match(checkout, record, object, record->files, false, error) &&
+           files_match(checkout, record, object, record->options, true, error);
 }

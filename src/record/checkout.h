@@ -17,6 +17,6 @@ typedef struct {
 const char *checkout_find(const Checkout *checkout, const Record *record, const char *object,
                           const char *path);
 const char *checkout_hash(Checkout *checkout, const char *path);
-// False if a source or header has changed or is gone. True if there are no sources here, as beside
-// a downloaded build.
+// False if a source or header has changed or is gone, or a response file has changed. True if there
+// are no sources here, as beside a downloaded build.
 bool checkout_matches(Checkout *checkout, const Record *record, const char *object, Error *error);

@@ -27,6 +27,7 @@ static const struct {
     {"toolkit", FIELD_TEXT, offsetof(Record, toolkit)},
     {"source", FIELD_LIST, offsetof(Record, sources)},
     {"file", FIELD_FILES, offsetof(Record, files)},
+    {"options", FIELD_FILES, offsetof(Record, options)},
     {"input", FIELD_FILES, offsetof(Record, inputs)},
     {"linked", FIELD_LIST, offsetof(Record, linked)},
     {"kept", FIELD_LIST, offsetof(Record, kept)},
@@ -215,6 +216,7 @@ bool record_load(Record *record, Arena *arena, const char *object, Error *error)
 void record_free(Record *record) {
     VEC_FREE(record->sources);
     VEC_FREE(record->files);
+    VEC_FREE(record->options);
     VEC_FREE(record->inputs);
     VEC_FREE(record->kept);
     VEC_FREE(record->linked);

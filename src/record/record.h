@@ -45,10 +45,11 @@ typedef struct {
     int64_t flags; // RecordFlag
     const char *toolkit;
     ArchSet archs;
-    Strings sources;    // absolute
-    RecordFiles files;  // the sources and their headers, but for the toolkit's and the system's
-    RecordFiles inputs; // the objects and archives with relocatable code that a device link read
-    Strings linked;     // the hashes of those objects, and of those archives' members
+    Strings sources;     // absolute
+    RecordFiles files;   // the sources and their headers, but for the toolkit's and the system's
+    RecordFiles options; // the response files
+    RecordFiles inputs;  // the objects and archives with relocatable code that a device link read
+    Strings linked;      // the hashes of those objects, and of those archives' members
     VEC(RecordStep) steps;
     Strings kept;       // the hashes of the other files of device code that it left, as --keep does
     const char *place;  // the folder that the object was written in, to tell if it has moved

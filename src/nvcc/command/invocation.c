@@ -57,11 +57,13 @@ static void apply(Invocation *invocation, NvccOption option) {
 }
 
 // Appends the words of a comma-separated list of files. nvcc reports one that cannot be read.
-static void read_response_files(Arena *arena, Str list, Strings *words, size_t *files) {
-    for (Str name; str_next(&list, ",", &name) && ++*files <= RESPONSE_FILES_MAX;) {
+static void read_response_files(Arena *arena, Str list, Strings *words, Strings *files) {
+    for (Str name; files->count <= RESPONSE_FILES_MAX && str_next(&list, ",", &name);) {
+        const char *path = arena_copy(arena, name.ptr, name.len);
+        VEC_PUSH(*files, path);
         Buf text = {0};
         Error ignored;
-        if (file_read(arena_copy(arena, name.ptr, name.len), RESPONSE_FILE_MAX, &text, &ignored))
+        if (file_read(path, RESPONSE_FILE_MAX, &text, &ignored))
             words_split(arena, buf_str(&text), words);
         buf_free(&text);
     }
@@ -73,9 +75,9 @@ static void read_variable(Invocation *invocation, Arena *arena, const char *name
         words_split(arena, str(value), &invocation->hidden);
 }
 
-// Puts each response file's words in its place, and adds them to `hidden`. Returns their number.
-static size_t expand(Arena *arena, Strings *words, Strings *hidden) {
-    size_t files = 0;
+// Puts each response file's words in its place, and adds them to `hidden`. Returns the files.
+static Strings expand(Arena *arena, Strings *words, Strings *hidden) {
+    Strings files = {0};
     for (size_t at = 0; at < words->count;) {
         size_t first = at;
         NvccOption option = take_option(*words, &at);
@@ -97,7 +99,8 @@ Strings invocation_expanded(const Invocation *invocation, Arena *arena) {
     Strings words = {0};
     Strings hidden = {0};
     words_append(&words, invocation->words, 0, SIZE_MAX);
-    expand(arena, &words, &hidden);
+    Strings files = expand(arena, &words, &hidden);
+    VEC_FREE(files);
     VEC_FREE(hidden);
     return words;
 }
@@ -111,7 +114,8 @@ static void read_options(Invocation *invocation, Arena *arena) {
     words_append(&words, invocation->hidden, 0, prepended);
     words_append(&words, invocation->words, invocation->compiler + 1, SIZE_MAX);
     words_append(&words, invocation->hidden, prepended, SIZE_MAX);
-    invocation->needs_driver = expand(arena, &words, &invocation->hidden) > RESPONSE_FILES_MAX;
+    invocation->response_files = expand(arena, &words, &invocation->hidden);
+    invocation->needs_driver = invocation->response_files.count > RESPONSE_FILES_MAX;
     for (size_t at = 0; at < words.count;) {
         // The plan has one command a line, and no step for saving a source from standard input.
         invocation->needs_driver |=
@@ -154,6 +158,17 @@ bool words_name_cuda(Strings words) {
     // To nvcc, -cuda asks for no code; to nvc++ and nvfortran, for CUDA.
     return (names || request.is_cuda) &&
            (request.mode != MODE_OTHER || words_count(words, "-cuda"));
+}
+
+void words_response_files(Arena *arena, Strings words, Strings *files) {
+    for (size_t at = 0; at < words.count;) {
+        const char *word = words.items[at];
+        NvccOption option = take_option(words, &at);
+        if (*word == '@')
+            VEC_PUSH(*files, word + 1);
+        for (Str name; option.role == ROLE_RESPONSE_FILE && str_next(&option.value, ",", &name);)
+            VEC_PUSH(*files, arena_copy(arena, name.ptr, name.len));
+    }
 }
 
 // Most of clang's commands are for the host alone, and should cost nothing.
@@ -242,6 +257,7 @@ bool invocation_parse(Invocation *invocation, Arena *arena, Strings words) {
 void invocation_free(Invocation *invocation) {
     VEC_FREE(invocation->words);
     VEC_FREE(invocation->hidden);
+    VEC_FREE(invocation->response_files);
 }
 
 static void add_figure_options(const Invocation *invocation, Strings *words) {

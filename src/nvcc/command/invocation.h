@@ -18,14 +18,15 @@ typedef enum {
 } Depends;
 
 typedef struct {
-    Strings words;       // with a script that only runs nvcc replaced by its command
-    size_t compiler;     // the index of nvcc among them
-    const char *program; // its file
-    CompilerCache cache; // among the words before it, or behind a link named nvcc
-    bool is_clang;       // in nvcc's place
-    bool is_nvlink;      // with is_clang: nvlink alone, as CMake links clang's relocatable code
-    bool is_bare;        // no wrapper stands before nvcc or in its place
-    Strings hidden;      // the options in response files and NVCC_*_FLAGS
+    Strings words;          // with a script that only runs nvcc replaced by its command
+    size_t compiler;        // the index of nvcc among them
+    const char *program;    // its file
+    CompilerCache cache;    // among the words before it, or behind a link named nvcc
+    bool is_clang;          // in nvcc's place
+    bool is_nvlink;         // with is_clang: nvlink alone, as CMake links clang's relocatable code
+    bool is_bare;           // no wrapper stands before nvcc or in its place
+    Strings hidden;         // the options in response files and NVCC_*_FLAGS
+    Strings response_files; // nvcc's own
     Request request;
     const char *output; // NULL if it is not named
     int64_t threads;    // -1 if it is not given
@@ -42,6 +43,8 @@ extern const char *const nvcc_variables[];
 CompilerCache compiler_cache_named(const char *path);
 // Whether a command of any compiler has a CUDA source.
 bool words_name_cuda(Strings words);
+// Appends the files that a command of any compiler or assembler takes options from.
+void words_response_files(Arena *arena, Strings words, Strings *files);
 // False if `words` run no nvcc, nvlink or clang on CUDA. Call invocation_free either way.
 bool invocation_parse(Invocation *invocation, Arena *arena, Strings words);
 void invocation_free(Invocation *invocation);

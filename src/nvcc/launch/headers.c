@@ -68,20 +68,21 @@ static bool is_of_system(const char *path, Strings named) {
     return strstr(path, "/include/") || strstr(path, "/include-fixed/");
 }
 
-static void add(Record *record, Arena *arena, const char *path, Map *seen, int64_t start_us) {
-    path = lasting_path(arena, record->folder, path);
+static void add(RecordFiles *files, Arena *arena, const char *folder, const char *path, Map *seen,
+                int64_t start_us) {
+    path = lasting_path(arena, folder, path);
     if (map_put(seen, str(path))->number++ || !file_is_regular(path) || file_is_special(path))
         return;
     const char *hash = record_hash_file(arena, path);
     int64_t changed = file_time(path);
     bool is_steady = changed < start_us || changed > clock_now();
-    VEC_PUSH(record->files, (RecordFile){is_steady ? hash : "unsteady", path});
+    VEC_PUSH(*files, (RecordFile){is_steady ? hash : "unsteady", path});
 }
 
 void headers_record(Record *record, Arena *arena, Strings files, Strings words, int64_t start_us) {
     Map seen = {0};
     VEC_EACH (source, record->sources)
-        add(record, arena, *source, &seen, start_us);
+        add(&record->files, arena, record->folder, *source, &seen, start_us);
     const char *toolkit = NULL;
     VEC_EACH (file, files)
         if (!toolkit && str_ends(str(*file), "/cuda_runtime.h"))
@@ -96,8 +97,15 @@ void headers_record(Record *record, Arena *arena, Strings files, Strings words, 
             continue;
         const char *real = file_real_path(arena, path);
         if (real && !(real_toolkit && path_below(real, real_toolkit)))
-            add(record, arena, path, &seen, start_us);
+            add(&record->files, arena, record->folder, path, &seen, start_us);
     }
     VEC_FREE(named);
+    map_free(&seen);
+}
+
+void headers_record_options(Record *record, Arena *arena, Strings files, int64_t start_us) {
+    Map seen = {0};
+    VEC_EACH (file, files)
+        add(&record->options, arena, record->folder, *file, &seen, start_us);
     map_free(&seen);
 }

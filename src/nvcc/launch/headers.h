@@ -11,3 +11,5 @@ HeaderList headers_from_rules, headers_from_lines;
 // system's may differ where the build is judged. `words` are the preprocessor's, and name the
 // project's folders. A file that has changed since `start_us` gets a hash that matches nothing.
 void headers_record(Record *record, Arena *arena, Strings files, Strings words, int64_t start_us);
+// The same for its response files.
+void headers_record_options(Record *record, Arena *arena, Strings files, int64_t start_us);

@@ -49,6 +49,17 @@ static void describe_command(Compile *compile) {
                               file_absolute(&compile->arena, NULL, cache_folder())));
 }
 
+// Those that nvcc reads, and those that it passes on, as in `-Xcompiler @FILE`.
+static void describe_response_files(Compile *compile) {
+    Strings files = {0};
+    words_append(&files, compile->invocation.response_files, 0, SIZE_MAX);
+    words_response_files(&compile->arena, compile->invocation.words, &files);
+    VEC_EACH (step, compile->plan.steps)
+        words_response_files(&compile->arena, step->words, &files);
+    headers_record_options(&compile->record, &compile->arena, files, compile->start_us);
+    VEC_FREE(files);
+}
+
 // Removing the old one first spares the wait for the disk that replacing a file brings.
 static bool save(const char *path, const Record *record, Error *error) {
     Buf text = {0};
@@ -73,6 +84,7 @@ bool compile_save(Compile *compile) {
     record->output = buf_str(&compile->output);
     record->place = file_real_path(&compile->arena, file_folder(&compile->arena, object));
     describe_command(compile);
+    describe_response_files(compile);
     describe_kept(record, &compile->arena, &compile->plan, object);
     const Step *preprocess =
         plan_first(&compile->plan, compile->invocation.is_clang ? STEP_CICC : STEP_PREPROCESS);
