@@ -31,7 +31,8 @@ typedef struct {
     size_t copies;      // how many identical entries this stands for
     bool renamed;       // paired although its name changed
     bool code_changed;  // both sides have a code_hash, and they differ
-    bool source_absent; // it is new or gone, and the other build does not have its source
+    bool source_absent; // it is new or gone, and the other build lacks its source on that
+                        // architecture
 } KernelChange;
 
 typedef struct {
@@ -55,7 +56,7 @@ typedef struct {
     size_t totals[CHANGE_COUNT]; // of kernels
     size_t compared;             // the entries that both builds have
     size_t identical; // those of CHANGE_NONE that have the same code, and not just the same figures
-    bool lacks_part;  // the new side is a log that seems to show only a part of the build
+    bool lacks_part;  // the new side is a log, or shards, and seems to be part of the build
     Strings missing_sources;    // ... and these old sources are not in it
     const char *toolkit_change; // "12.9 to 13.0", or NULL
     bool mixed;          // parallel jobs hid the callers of a device function, on either side

@@ -68,6 +68,7 @@ typedef struct {
     Entries entries;
     MetricSet known[2]; // of any old entry, and of any new one
     bool hashed[2];
+    Map compiled; // each side's sources on each architecture, if both have the file
     Buf name;
 } Pairing;
 
@@ -258,10 +259,16 @@ static const char *old_source(Map *old_tails, const char *source) {
     return found->key.ptr;
 }
 
+static MapEntry *compile_of(Pairing *pairing, const char *source, Arch arch, bool is_new) {
+    const uintptr_t key[] = {(uintptr_t)source, arch.number, arch.suffix, is_new};
+    return map_put(&pairing->compiled, MAP_KEY(key));
+}
+
 static Entry *add_entry(Pairing *pairing, const Kernel *kernel, const char *source, bool is_new) {
     const Build *build = is_new ? pairing->diff->after : pairing->diff->before;
     pairing->known[is_new] |= kernel->metrics.known;
     pairing->hashed[is_new] |= kernel->code_hash != NULL;
+    compile_of(pairing, source, kernel->arch, is_new)->number = source != NULL;
     VEC_PUSH(pairing->entries, (Entry){.kernel = kernel,
                                        .key = build_key(build, kernel->symbol),
                                        .source = source,
@@ -307,13 +314,17 @@ void pair_kernels(Diff *diff) {
     list_entries(&pairing, &old_tails);
     for (size_t i = 0; i < COUNT_OF(rounds); i++)
         play_round(&pairing, &rounds[i]);
-    VEC_EACH (entry, pairing.entries)
+    VEC_EACH (entry, pairing.entries) {
+        bool has_source =
+            compile_of(&pairing, entry->source, entry->kernel->arch, !entry->is_new)->number;
         if (!entry->is_spare)
             VEC_PUSH(diff->kernels, (KernelChange){.before = entry->is_new ? NULL : entry->kernel,
                                                    .after = entry->is_new ? entry->kernel : NULL,
                                                    .key = entry->key,
                                                    .copies = entry->unpaired,
-                                                   .source_absent = !entry->source});
+                                                   .source_absent = !has_source});
+    }
+    map_free(&pairing.compiled);
     VEC_FREE(pairing.entries);
     buf_free(&pairing.name);
     map_free(&old_tails);

@@ -71,15 +71,15 @@ static void remember(Shards *shards, const Build *build, size_t index, bool by_f
 void shards_join(Shards *shards, Build *build) {
     shards->inputs++;
     ArchSet archs = {0};
-    bool other_archs = true;
-    for (; shards->kernels < build->kernels.count; shards->kernels++) {
-        Arch arch = build->kernels.items[shards->kernels].arch;
-        other_archs &= !arch_set_has(&shards->archs, arch);
-        arch_set_add(&archs, arch);
-    }
+    for (; shards->kernels < build->kernels.count; shards->kernels++)
+        arch_set_add(&archs, build->kernels.items[shards->kernels].arch);
+    size_t overlaps = 0;
+    for (uint32_t i = 0; i < archs.count; i++)
+        overlaps += arch_set_has(&shards->archs, archs.items[i]);
+    build->shard_overlaps += overlaps;
     arch_set_add_all(&shards->archs, &archs);
-    merge_twins(shards, build, other_archs && archs.count, true);
-    merge_twins(shards, build, other_archs && archs.count, false);
+    merge_twins(shards, build, !overlaps && archs.count, true);
+    merge_twins(shards, build, !overlaps && archs.count, false);
     for (size_t i = shards->counts.count; i < build->diagnostics.count; i++) {
         if (!build->diagnostics.items[i].file)
             continue;

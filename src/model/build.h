@@ -81,7 +81,10 @@ typedef struct {
     VEC(Phase) phases;
     VEC(Input) inputs;
     size_t kernels_read, diagnostics_read; // with repeats, to tell whether an input held any
-    const char *root;                      // the project's folder, if an input says
+    // How much input there was. Other counts than a baseline's show that a part may be missing.
+    size_t ptxas_runs;     // that logs show: one for each source and architecture
+    size_t shard_overlaps; // for each input, its architectures that an earlier one has too
+    const char *root;      // the project's folder, if an input says
     const char *filter;   // what was chosen of the build, as "--arch 80"; NULL if this is all of it
     Strings filtered_out; // the symbols that it dropped
     bool wants_code;      // set before reading, to have the instructions decoded and hashed

@@ -68,7 +68,7 @@ static void report_missing(Judge *judge) {
     };
     const Strings *sources = &judge->diff->missing_sources;
     Buf what = {0};
-    buf_text(&what, sources->count ? "the kernels of " : "most of the baseline's kernels");
+    buf_text(&what, sources->count ? "the kernels of " : "some of the baseline's kernels");
     for (size_t i = 0; i < sources->count && i < NAMED_MAX; i++)
         buf_printf(&what, "%s%s", i ? ", " : "", sources->items[i]);
     if (sources->count > NAMED_MAX)
@@ -90,11 +90,7 @@ void judge_changes(Judge *judge) {
     if (!diff)
         return;
     size_t blind = 0;
-    size_t unplaced = 0;
     VEC_EACH (change, diff->kernels) {
-        unplaced += !change->after && !change->before->source &&
-                    !(change->before->flags & KERNEL_FUNCTION) &&
-                    arch_set_has(&judge->archs, change->before->arch);
         if (!change->before || !change->after)
             continue;
         if (change->worse & OCCUPANCY_METRICS && !(change->after->flags & KERNEL_DEBUG))
@@ -106,9 +102,6 @@ void judge_changes(Judge *judge) {
     if (blind)
         judge_unchecked(judge, "lost occupancy of %zu %s: the baseline lacks the figures", blind,
                         entry_word(blind));
-    if (unplaced && !diff->lacks_part && identity_from_log(judge->build))
-        judge_unchecked(judge, "whether what is gone was deleted or only not recompiled: the "
-                               "baseline names no sources");
     if (diff->toolkit_change)
         judge_add(judge,
                   (Item){RULING_SHOWN, FINDING_TOOLKIT_CHANGED,

@@ -106,6 +106,10 @@ static int compare_warnings(const void *left, const void *right) {
 static void finish(Build *baseline, const Build *from) {
     VEC_SORT(baseline->kernels, compare_kernels);
     VEC_SORT(baseline->diagnostics, compare_warnings);
+    baseline->shard_overlaps = from->shard_overlaps;
+    VEC_EACH (kernel, baseline->kernels)
+        if (!kernel->source) // elsewhere the sources say more
+            baseline->ptxas_runs = from->ptxas_runs;
     VEC_PUSH(baseline->inputs,
              (Input){.kind = INPUT_BASELINE, .has_warnings = build_has_warnings(from)});
 }

@@ -17,12 +17,12 @@ typedef struct {
 } Signs;
 
 static bool see_member(void *context, const char *name, const json_t *value, bool is_item) {
-    static const char *const others[] = {"complete",        "shows_warnings", "toolkit",
-                                         "findings",        "verdict",        "looked_at",
-                                         "unchecked",       "totals",         "kernel_changes",
-                                         "warning_changes", "size_changes",   "toolkit_change",
-                                         "compared",        "identical_code", "from_log",
-                                         "filter",          "profile",        "unmatched_launches"};
+    static const char *const others[] = {
+        "complete",       "shows_warnings",     "toolkit",      "findings",
+        "verdict",        "looked_at",          "unchecked",    "totals",
+        "kernel_changes", "warning_changes",    "size_changes", "toolkit_change",
+        "compared",       "identical_code",     "from_log",     "filter",
+        "profile",        "unmatched_launches", "ptxas_runs",   "shard_overlaps"};
     Signs *signs = context;
     Str key = str(name);
     bool known = is_item || row_list_is_known(key);
@@ -116,6 +116,10 @@ static bool visit(void *context, const char *name, const json_t *value, bool is_
     if (str_is(key, "shows_warnings"))
         r->input.has_warnings = json_is_true(value);
     r->input.from_log |= str_is(key, "from_log") && json_is_true(value);
+    if (str_is(key, "ptxas_runs"))
+        r->rows.build->ptxas_runs += (size_t)json_integer_value(value);
+    if (str_is(key, "shard_overlaps"))
+        r->rows.build->shard_overlaps += (size_t)json_integer_value(value);
     if (str_is(key, "filter"))
         r->filter = build_text(r->rows.build, json_string_value(value));
     if (str_is(key, "toolkit"))

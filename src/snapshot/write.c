@@ -192,6 +192,10 @@ static void put_members(const Writer *w) {
         json_bool(w->json, "from_log", identity_from_log(w->build));
         json_text(w->json, "filter", w->build->filter);
     }
+    if (w->build->ptxas_runs)
+        json_amount(w->json, "ptxas_runs", (int64_t)w->build->ptxas_runs);
+    if (w->build->shard_overlaps)
+        json_amount(w->json, "shard_overlaps", (int64_t)w->build->shard_overlaps);
     if (w->toolkit)
         json_text(w->json, "toolkit", w->toolkit);
     put_kernels(w, "kernels", 0);

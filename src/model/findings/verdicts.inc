@@ -189,9 +189,9 @@ FINDING(UNCHECKABLE_LIMIT, "uncheckable-limit", ERROR,
 FINDING(SOURCE_MISSING, "source-missing", ERROR,
         "Part of the build is missing",
         "The baseline has kernels of sources that this input lacks. A log of an incremental build "
-        "shows only what was recompiled.",
-        "Build from clean, or gate the build folder. Pass `--partial` to judge only what is "
-        "there. If the sources were removed, write the baseline again.")
+        "shows only what was recompiled, and a job's shard may have been lost.",
+        "Build from clean, or gate the build folder, and give every shard. Pass `--partial` to "
+        "judge only what is there. If the kernels were removed, write the baseline again.")
 
 FINDING(FILTERED_REPORT, "filtered-report", ERROR,
         "The report was filtered",
