@@ -43,7 +43,7 @@ static void describe(const Blocks *blocks, Arch arch, Kernel *kernel) {
 // The architecture that a line with none must be for.
 static Arch certain_arch(const Blocks *blocks) {
     if (!blocks->compiles->mixed)
-        return blocks->module_arch;
+        return blocks->module.arch;
     return blocks->several_archs ? (Arch){0} : blocks->first_arch;
 }
 
@@ -130,7 +130,8 @@ static void start_module(Blocks *blocks) {
     blocks->early.oldest = blocks->compiles->mixed ? 0 : blocks->modules;
     blocks->early.module = ++blocks->modules;
     tally_see_module(blocks->tally, blocks->compiles->tallied);
-    blocks->module_arch = (Arch){0};
+    blocks->previous = blocks->module;
+    blocks->module = (Module){0};
     blocks->separate = false;
     blocks->compiles->last.modules_left -= blocks->compiles->last.modules_left > 0;
 }
@@ -147,7 +148,7 @@ static OpenEntry *open_entry(Blocks *blocks, const char *symbol, size_t length, 
 }
 
 static void start_entry(Blocks *blocks, const FigureLine *figure) {
-    bool other_arch = blocks->module_arch.number && !arch_equal(blocks->module_arch, figure->arch);
+    bool other_arch = blocks->module.arch.number && !arch_equal(blocks->module.arch, figure->arch);
     if (other_arch && blocks->modules)
         see_mixing(blocks);
     flush_kernels(blocks);
@@ -158,19 +159,21 @@ static void start_entry(Blocks *blocks, const FigureLine *figure) {
     blocks->passed_over = false;
 
     tally_see_entry(blocks->tally, blocks->compiles->tallied, figure->arch,
-                    !arch_equal(blocks->module_arch, figure->arch));
-    if (blocks->modules && !blocks->module_arch.number)
+                    !arch_equal(blocks->module.arch, figure->arch));
+    if (blocks->modules && !blocks->module.arch.number)
         compiles_see_module(blocks->compiles, figure->arch);
     if (!blocks->first_arch.number)
         blocks->first_arch = figure->arch;
     blocks->several_archs |= !arch_equal(blocks->first_arch, figure->arch);
-    blocks->module_arch = figure->arch;
+    blocks->module.arch = figure->arch;
     if (!blocks->modules) // before CUDA 5, nothing else shows that a compile has printed
         blocks->compiles->last.modules_left = 0;
     blocks->separate |= str_starts(figure->name, "__nv_static_");
     flush_functions(blocks);
 
     const char *symbol = build_intern(blocks->cursor->build, figure->name);
+    if (!blocks->module.entries++)
+        blocks->module.first_symbol = symbol;
     open_entry(blocks, symbol, figure->name.len, figure->arch);
     early_give_arch(&blocks->early, blocks->cursor->build, symbol, certain_arch(blocks));
     if (blocks->early.has_unnamed)
@@ -188,7 +191,7 @@ static void add_device_function(Blocks *blocks, const Callee *function) {
         blocks->callees.count < FUNCTIONS_MAX) {
         VEC_PUSH(blocks->callees, *function);
         early_give_arch(&blocks->early, blocks->cursor->build, function->symbol,
-                        blocks->module_arch);
+                        blocks->module.arch);
         return;
     }
     VEC_PUSH(blocks->functions, *function);
@@ -288,6 +291,8 @@ void blocks_add(Blocks *blocks, const FigureLine *figure) {
         blocks->function = NULL;
     }
     blocks->used_serial = figure->kind == FIGURE_USED ? blocks->cursor->serial : 0;
+    blocks->last_serial = blocks->cursor->serial;
+    blocks->module.times += figure->kind == FIGURE_TIME;
     switch (figure->kind) {
     case FIGURE_MODULE:
         start_module(blocks);
@@ -373,12 +378,32 @@ void blocks_settle(Blocks *blocks) {
     flush_functions(blocks);
 }
 
+// Whether ptxas had more to say after its last line, by what it said before.
+static bool stops_early(const Blocks *blocks) {
+    const Module *last = &blocks->module;
+    const Module *previous = &blocks->previous;
+    if (blocks->compiles->mixed)
+        return false;
+    if (blocks->used_serial && last->times)
+        return true;
+    if (last->entries >= previous->entries)
+        return false;
+    // A source has the same kernels on each architecture, and one with none has as many modules.
+    return last->entries ? last->first_symbol == previous->first_symbol &&
+                               !arch_equal(last->arch, previous->arch)
+                         : blocks->several_archs;
+}
+
 void blocks_end(Blocks *blocks) {
     blocks_settle(blocks);
     if (blocks->function)
         cursor_cut(blocks->cursor, "it ends before the spill figures of %s",
                    build_name(blocks->cursor->build, blocks->function));
     blocks_give_up(blocks);
+    Cursor *cursor = blocks->cursor;
+    bool is_record = cursor->context->folder; // and so is whole
+    if (!is_record && blocks->last_serial == cursor->serial && stops_early(blocks))
+        cursor_cut(cursor, "it ends in the middle of a source's kernels");
     VEC_FREE(blocks->entries);
     VEC_FREE(blocks->callees);
     VEC_FREE(blocks->functions);

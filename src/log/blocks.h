@@ -6,14 +6,22 @@
 #include "log/link.h"
 #include "log/tally.h"
 
+// One run of ptxas.
+typedef struct {
+    Arch arch; // unknown until its first entry
+    const char *first_symbol;
+    size_t entries, times; // "Compile time" follows each from CUDA 12.8 on
+} Module;
+
 typedef struct {
     Cursor *cursor;
     Compiles *compiles;
     Links *links;
     Tally *tally;
 
-    size_t modules; // a module is one run of ptxas
-    Arch module_arch, first_arch;
+    size_t modules;
+    Module module, previous;
+    Arch first_arch;
     bool several_archs, separate;
     OpenEntries entries;
     VEC(Callee) callees;   // of the one entry
@@ -23,6 +31,7 @@ typedef struct {
     Callee last_function; // what it is shows on the next line
     bool after_function;
     size_t used_serial; // of the `Used` line, if that came last
+    size_t last_serial; // of any line
     bool passed_over;   // a line that may have held figures, since the last entry
     EarlyWarnings early;
 } Blocks;

@@ -107,15 +107,31 @@ static const char *announced_source(const Commands *commands, Str text) {
     return NULL;
 }
 
+// The target in "DIR/CMakeFiles/TARGET.dir/x.cu.o", or nothing.
+static Str target_of_object(Str object) {
+    for (Str part; str_next(&object, "/\\", &part);)
+        if (str_is(part, "CMakeFiles") && str_next(&object, "/\\", &part) && str_ends(part, ".dir"))
+            return str_head(part, part.len - strlen(".dir"));
+    return (Str){0};
+}
+
+// Only CMake's makefiles, whose lines have a percentage, say when a target is built.
+static void see_target(Commands *commands, Str text, const char *before_object, TargetNews news) {
+    bool is_named = commands->cursor->line.percent && str_eat(&text, before_object);
+    tally_see_target(&commands->jobs->tally, is_named ? target_of_object(text) : (Str){0}, news);
+}
+
 static bool read_announcement(Commands *commands, Str text) {
     const Build *build = commands->cursor->build;
     const char *source = announced_source(commands, text);
     Str rest = text;
     if (source) {
         start(commands, (Compile){source, .modules_left = 1, .once = true}, WORK_COMPILE);
+        see_target(commands, text, "Building CUDA object ", TARGET_COMPILES);
         expect(commands, text, (Expected){source, 1, .announced = true});
     } else if (str_eat(&rest, "Compiling Cuda object ")) { // Meson, whose objects hide the source
         start(commands, (Compile){0}, WORK_COMPILE);
+        tally_see_target(&commands->jobs->tally, (Str){0}, TARGET_COMPILES);
         expect(commands, text, (Expected){build_intern(build, rest), 1, .announced = true});
     } else if (last_byte(text) == ':' && str_eat(&rest, "INFO: From Compiling ")) { // Bazel
         source = build_intern(build, str_head(rest, rest.len - 1));
@@ -125,7 +141,9 @@ static bool read_announcement(Commands *commands, Str text) {
     } else if (str_starts(text, "Linking C") || str_starts(text, "Linking target ") ||
                str_starts(text, "Linking static target ")) {
         start(commands, (Compile){0}, WORK_LINK);
-        if (str_starts(text, "Linking CUDA device code"))
+        see_target(commands, text, "Linking CUDA device code ", TARGET_GOES_ON);
+        // While other targets compile, what follows may be theirs.
+        if (str_starts(text, "Linking CUDA device code") && !commands->jobs->tally.targets.open)
             expect(commands, text, (Expected){0});
     } else if (str_starts(text, "cell_type\"")) {
         // A notebook's cell may list its output before its command.
@@ -214,10 +232,15 @@ void command_pass(Commands *commands) {
     const Cursor *cursor = commands->cursor;
     if (cursor->context->source)
         return;
-    if (cursor->line.step.total)
+    Str target = cursor->line.text;
+    if (cursor->line.step.total) {
         start(commands, (Compile){0}, WORK_OTHER);
-    else if (cursor->line.percent && str_starts(cursor->line.text, "Built target "))
+    } else if (cursor->line.percent && str_eat(&target, "Built target ")) {
         note_progress(commands->cursor, &jobs_get(commands->jobs)->compiles, WORK_OTHER);
+        tally_see_target(&commands->jobs->tally, target, TARGET_BUILT);
+    } else if (cursor->line.percent) {
+        tally_see_target(&commands->jobs->tally, (Str){0}, TARGET_GOES_ON);
+    }
 }
 
 bool command_read(Commands *commands, Str text, unsigned hints) {

@@ -1,5 +1,6 @@
 #include "log/diagnostics.h"
 
+#include "base/words.h"
 #include "log/folder.h"
 #include "log/phrases.h"
 #include "log/scan.h"
@@ -339,9 +340,16 @@ bool diagnostics_read(Diagnostics *diagnostics, Str text, unsigned hints) {
     return hints & HINT_MESSAGE && read_messages(diagnostics, text);
 }
 
+// Ninja's "FAILED: " names a file of any name, and a test's summary counts.
+static bool counts_no_failure(Str text) {
+    Str count;
+    return str_eat(&text, "FAILED: ") && str_next(&text, " ,/", &count) &&
+           word_in(count, "0 none None");
+}
+
 bool diagnostics_read_failure(Diagnostics *diagnostics, Str text) {
     const KnownMessage *known = failures_find(diagnostics->failures, SCOPE_LINE, text);
-    if (!known || message_is_quoted_source(text))
+    if (!known || message_is_quoted_source(text) || counts_no_failure(text))
         return false;
     Message message = message_of_line(text);
     message.only_says_failed = known->id == FINDING_BUILD_FAILED;

@@ -16,26 +16,49 @@ static const char *only_folder(const Folders *folders) {
     return folders->open.count ? open[folders->open.count - 1].path : NULL;
 }
 
-bool folders_read(Folders *folders, const Build *build, Str text) {
+// The absolute path between quotes in `message`, or nothing. Curly quotes are plain by now.
+static Str quoted_path(Str message) {
+    static const char *const opening[] = {"'", "`", "\"", "„", "«", "« ", "「"};
+    static const char *const closing[] = {"'", "\"", "»", "」"};
+    size_t start = 0;
+    while (start < message.len && !starts_absolute(str_skip(message, start)))
+        start++;
+    Str path = str_skip(message, start);
+    while (path.len && !ANY_OF(str_starts, str_skip(message, start + path.len), closing))
+        path.len--;
+    return ANY_OF(str_ends, str_head(message, start), opening) ? trim_end(path) : (Str){0};
+}
+
+// False unless `text` is make's, and names a folder. Its other messages about a file are sentences
+// with a full stop, or have a heading such as "Warning:".
+static bool parse(OpenFolder *folder, const Build *build, Str text) {
     Str rest = str_skip(text, str_find(text, "make"));
-    OpenFolder folder = {0};
     str_eat(&rest, "make");
     str_eat(&rest, ".exe");
-    if (str_eat(&rest, "[") && !(str_eat_number(&rest, &folder.level) && str_eat(&rest, "]")))
+    if (str_eat(&rest, "[") && !(str_eat_number(&rest, &folder->level) && str_eat(&rest, "]")))
         return false;
-    bool enters = str_eat(&rest, ": Entering directory ");
-    if ((!enters && !str_eat(&rest, ": Leaving directory ")) || last_byte(rest) != '\'')
+    Str path = eat_respaced(&rest, " : ") ? quoted_path(rest) : (Str){0};
+    if (!path.len || str_ends(rest, ".") || str_ends(rest, "。"))
         return false;
-    folder.path = build_intern(build, str_skip(str_head(rest, rest.len - 1), 1));
+    Str before = str_head(rest, (size_t)(path.ptr - rest.ptr));
+    folder->path = build_intern(build, path);
+    folder->wording = build_intern(build, rest);
+    return !str_contains(before, ":") && !str_starts(before, "***");
+}
+
+// In every language, make names a folder twice: on entering it, and in other words on leaving.
+bool folders_read(Folders *folders, const Build *build, Str text) {
+    OpenFolder folder = {0};
+    if (!parse(&folder, build, text))
+        return false;
     OpenFolder *open = folders->open.items;
-    if (enters && folders->open.count < OPEN_MAX)
+    size_t after = folders->open.count;
+    while (after && (open[after - 1].path != folder.path || open[after - 1].level != folder.level))
+        after--;
+    if (after && open[after - 1].wording != folder.wording)
+        memmove(&open[after - 1], &open[after], (folders->open.count-- - after) * sizeof *open);
+    else if (folders->open.count < OPEN_MAX && !str_starts(str(folder.wording), "Leaving"))
         VEC_PUSH(folders->open, folder);
-    for (size_t i = folders->open.count; !enters && i--;) {
-        if (open[i].path == folder.path && open[i].level == folder.level) {
-            memmove(&open[i], &open[i + 1], (--folders->open.count - i) * sizeof *open);
-            break;
-        }
-    }
     folders->current = only_folder(folders);
     return true;
 }

@@ -20,9 +20,26 @@ void tally_see_command(Tally *tally, const char *source, bool asks) {
     map_put(&tally->commanded, str(path_base(source)));
 }
 
+void tally_see_target(Tally *tally, Str target, TargetNews news) {
+    Targets *targets = &tally->targets;
+    // What was printed while no compile ran is a custom command's, and makes up for no silent one.
+    // But standard error may have been saved above all of these lines.
+    if (!targets->open && !targets->unbounded && !tally->commanded.count &&
+        (targets->any_line || news == TARGET_BUILT))
+        tally->modules.count = tally->named = targets->kept_modules;
+    targets->kept_modules = tally->modules.count;
+    targets->any_line = true;
+    targets->any_built |= news == TARGET_BUILT;
+    targets->unbounded |= news == TARGET_COMPILES && !target.len;
+    MapEntry *is_open = map_put(&targets->is_open, target);
+    targets->open -= is_open->number;
+    is_open->number = news == TARGET_COMPILES && target.len;
+    targets->open += is_open->number;
+}
+
 void tally_see_module(Tally *tally, size_t last) {
     tally->total.modules++;
-    tally->archless++;
+    VEC_PUSH(tally->modules, (Arch){0});
     if (last)
         tally->compiles.items[last - 1].printed.modules++;
 }
@@ -31,20 +48,23 @@ void tally_see_entry(Tally *tally, size_t last, Arch arch, bool starts_module) {
     tally->total.entries++;
     if (last)
         tally->compiles.items[last - 1].printed.entries++;
-    if (starts_module && tally->archless) {
-        tally->archless--;
-        map_put(&tally->arch_count, MAP_KEY(arch))->number++;
-    }
+    if (starts_module && tally->named < tally->modules.count)
+        tally->modules.items[tally->named++] = arch;
 }
 
 // How many sources have surely printed: each has at most one module of an architecture.
 static size_t sources_seen(const Tally *tally) {
+    Map counts = {0};
     size_t most = 0;
-    for (size_t i = 0; i < tally->arch_count.capacity; i++)
-        if (tally->arch_count.entries[i].number > most)
-            most = tally->arch_count.entries[i].number;
-    size_t archs = tally->arch_count.count ? tally->arch_count.count : 1;
-    return most + (tally->archless + archs - 1) / archs;
+    size_t archless = 0;
+    VEC_EACH (arch, tally->modules) {
+        size_t count = arch->number ? ++map_put(&counts, MAP_KEY(*arch))->number : 0;
+        most = count > most ? count : most;
+        archless += !arch->number;
+    }
+    size_t archs = counts.count ? counts.count : 1;
+    map_free(&counts);
+    return most + (archless + archs - 1) / archs;
 }
 
 static bool is_silent(const Expected *compile) {
@@ -69,11 +89,12 @@ static bool owes_figures(const Tally *tally, const Expected *compile, bool link_
 }
 
 static void drop_excused(Tally *tally, Build *build) {
-    bool link_assembled = false;
+    const Expected *last_assembled = NULL;
     VEC_EACH (compile, tally->compiles)
-        link_assembled |= !compile->source && !is_silent(compile);
+        last_assembled = !compile->source && !is_silent(compile) ? compile : last_assembled;
     size_t kept = 0;
     VEC_EACH (compile, tally->compiles) {
+        bool link_assembled = last_assembled && compile < last_assembled;
         if (compile->at_link && is_silent(compile) && !link_assembled && !tally->linked)
             build_add_gap(build, FINDING_UNSEEN_SOURCE, compile->source,
                           "it was compiled with -dlto, and no device link shows figures");
@@ -95,7 +116,7 @@ static bool falls_short(const Tally *tally) {
         any_silent |= is_silent(compile);
         archs_named &= compile->archs > 0;
     }
-    return tally->total.modules && (tally->total.modules < modules ||
+    return tally->total.modules && (tally->modules.count < modules ||
                                     (any_silent && !archs_named && sources_seen(tally) < sources));
 }
 
@@ -136,7 +157,10 @@ static void add_gaps(Tally *tally, const Cursor *cursor) {
     buf_free(&names);
 }
 
-void tally_end_file(Tally *tally, const Cursor *cursor) {
+void tally_end_file(Tally *tally, Cursor *cursor) {
+    cursor->build->ptxas_runs += tally->total.modules;
+    if (tally->targets.open && tally->targets.any_built && !cursor->failed)
+        cursor_cut(cursor, "it ends before each of its targets is built");
     // A failure or a cut explains what is missing, and a log with no figures at all says that.
     if ((tally->total.entries || tally->total.modules || tally->linked) && !cursor->cut.count &&
         !cursor->failed)
@@ -144,6 +168,7 @@ void tally_end_file(Tally *tally, const Cursor *cursor) {
     VEC_FREE(tally->compiles);
     map_free(&tally->by_key);
     map_free(&tally->commanded);
-    map_free(&tally->arch_count);
+    map_free(&tally->targets.is_open);
+    VEC_FREE(tally->modules);
     *tally = (Tally){0};
 }

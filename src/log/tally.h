@@ -21,23 +21,41 @@ typedef struct {
     Printed printed;
 } Expected;
 
+// Under CMake's makefiles, a compile prints between its announcement and its target's end.
+typedef struct {
+    Map is_open; // by name: a compile of it may still print
+    size_t open;
+    size_t kept_modules; // those that came before the last of them was closed
+    bool any_line, any_built;
+    bool unbounded; // some compile is of no known target
+} Targets;
+
 typedef struct {
     VEC(Expected) compiles;
-    Map by_key;     // their indices, plus one
-    Map commanded;  // the file names whose commands were shown
-    Map arch_count; // the modules of each architecture
-    bool any_asks;  // a command shows -v, so the environment does not supply it
-    bool linked;    // nvlink has printed figures
+    Map by_key;        // their indices, plus one
+    Map commanded;     // the file names whose commands were shown
+    VEC(Arch) modules; // that may be theirs. One with no entry names no architecture
+    size_t named;      // the modules before this have had their entries
+    Targets targets;
+    bool any_asks; // a command shows -v, so the environment does not supply it
+    bool linked;   // nvlink has printed figures
     Printed total;
-    size_t archless; // modules with no entry to name their architecture
 } Tally;
 
 // A log may show one compile several times, under one key. Returns its number, from 1.
 size_t tally_expect(Tally *tally, Str key, Expected compile);
 // A command for `source` was shown, and says more than its announcement did.
 void tally_see_command(Tally *tally, const char *source, bool asks);
+typedef enum {
+    TARGET_COMPILES,
+    TARGET_GOES_ON, // to a step that follows its compiles
+    TARGET_BUILT,
+} TargetNews;
+
+// A line of CMake's makefiles. `target` is empty if it names none.
+void tally_see_target(Tally *tally, Str target, TargetNews news);
 // Each follows the line of the compile numbered `last`, or 0.
 void tally_see_module(Tally *tally, size_t last);
 void tally_see_entry(Tally *tally, size_t last, Arch arch, bool starts_module);
 // Gives the Build a gap for what is unseen, and starts afresh.
-void tally_end_file(Tally *tally, const Cursor *cursor);
+void tally_end_file(Tally *tally, Cursor *cursor);

@@ -117,6 +117,60 @@ TEST(a_compile_that_owes_no_figures_is_none) {
                   NULL);
 }
 
+#define IN_TARGET(target, name)                                                                    \
+    "[100%] Building CUDA object CMakeFiles/" target ".dir/" name ".cu.o\n"
+#define BUILT(target) "[100%] Built target " target "\n"
+#define LINKING(target) "[100%] Linking CUDA device code CMakeFiles/" target ".dir/link.o\n"
+#define T_PRINTS IN_TARGET("t", "a") A BUILT("t")
+#define U_IS_SILENT IN_TARGET("u", "b") BUILT("u")
+
+TEST(other_output_makes_up_for_no_silent_compile) {
+    assert_unseen(B BUILT("custom") T_PRINTS U_IS_SILENT, "the.log");
+    assert_unseen(T_PRINTS U_IS_SILENT B BUILT("custom"), "the.log");
+    assert_unseen("[  9%] Generating x.cubin\n" B U_IS_SILENT, "the.log");
+    // Under make -j, what follows a device link may be a compile's. And it links no later one.
+    assert_unseen(IN_TARGET("u", "b") IN_TARGET("t", "a") LINKING("u") A BUILT("u") BUILT("t"),
+                  "the.log");
+    assert_unseen(IN_TARGET("t", "a") LINKING("t") A BUILT("t") U_IS_SILENT, "the.log");
+
+    assert_unseen(B BUILT("custom") T_PRINTS B BUILT("other"), NULL);
+    assert_unseen(U_IS_SILENT IN_TARGET("t", "a") LINKING("t") A BUILT("t"), NULL); // -dlto
+    assert_unseen("[1/3] Compiling Cuda object t.p/a.cu.o\n" A "[2/3] Linking target t\n"
+                  "[3/3] Linking target u\n",
+                  NULL);
+    // Standard error was saved apart.
+    assert_unseen(B U_IS_SILENT, NULL);
+    assert_unseen(U_IS_SILENT B, NULL);
+}
+
+TEST(a_log_that_stops_between_kernels_is_cut) {
+#define AB(arch) MODULE KERNEL("a", arch, 1) KERNEL("b", arch, 2)
+#define TIME INFO "Compile time = 1.2 ms\n"
+    static const struct {
+        const char *log;
+        bool is_cut;
+    } cases[] = {
+        {AB("80") MODULE KERNEL("a", "90", 1), true},
+        {AB("80") AB("90") MODULE, true},
+        {A TIME KERNEL("b", "80", 2), true},
+        {T_PRINTS IN_TARGET("u", "b") B, true},
+        {AB("80") AB("90"), false},
+        {AB("80") AB("90") MODULE MODULE, false},
+        {AB("80") MODULE, false},
+        {AB("80") A, false},
+        {AB("80") MODULE KERNEL("c", "90", 1), false},
+        {AB("80") MODULE KERNEL("a", "90", 1) "g++ k.o -o app\n", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Build build;
+        build_init(&build);
+        const char *read = read_into(&build, str(cases[i].log), &(LogContext){0});
+        assert_int_equal(build.gaps.count, cases[i].is_cut);
+        assert_int_equal(str_ends(str(read), "gap cut-short\n"), cases[i].is_cut);
+        build_free(&build);
+    }
+}
+
 TEST(quotes_keep_an_option_whole) {
     assert_reads("nvcc -arch=sm_80 -Xptxas -v -DF=\"-O2 -G -w\" -Xcompiler '-g -w' a.cu\n" A,
                  ONLY_A(" in a.cu"));
@@ -139,6 +193,24 @@ TEST(files_of_one_name_stay_apart) {
                  BOTH(" in x/k.cu", " in w/k.cu") "front-end warning cuda-warning x/k.cu:3: odd\n");
     // Two makes at once: either may have printed it.
     assert_reads(IN("1", "/p/x", IN("1", "/p/y", ASKED("k") A)), ONLY_A(" in k.cu"));
+}
+
+TEST(make_names_its_folder_in_any_language) {
+#define AROUND(enter, leave) enter "\n" ASKED("k") A leave "\n" ASKED("k") B
+    static const char *const logs[] = {
+        AROUND("make[1]: Verzeichnis „/p/x y“ wird betreten",
+               "make[1]: Verzeichnis „/p/x y“ wird verlassen"),
+        AROUND("make\u00A0: on entre dans le répertoire «\u00A0/p/x y\u00A0»",
+               "make\u00A0: on quitte le répertoire «\u00A0/p/x y\u00A0»"),
+        AROUND("gmake[2]: 进入目录“/p/x y”", "gmake[2]: 离开目录“/p/x y”"),
+        AROUND("make: 進入目錄「/p/x y」", "make: 離開目錄「/p/x y」"),
+        AROUND("make[1]: входимо до каталогу «/p/x y»", "make[1]: Залишаю каталог \"/p/x y\""),
+        AROUND("make[1]: Entering directory `/p/x y'\nmake[1]: '/p/lib.a' is up to date.\n"
+               "make[1]: Warning: File '/p/k.cu' has modification time 2 s in the future",
+               "make[1]: Leaving directory `/p/x y'\nmake: Leaving directory '/p'"),
+    };
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
+        assert_reads(logs[i], BOTH(" in /p/x y/k.cu", " in k.cu"));
 }
 
 TEST(a_notebook_may_list_output_before_its_command) {
@@ -186,6 +258,9 @@ int main(void) {
         cmocka_unit_test(a_log_that_stops_before_make_does_is_cut),
         cmocka_unit_test(a_compile_with_no_figures_is_a_gap),
         cmocka_unit_test(a_compile_that_owes_no_figures_is_none),
+        cmocka_unit_test(other_output_makes_up_for_no_silent_compile),
+        cmocka_unit_test(a_log_that_stops_between_kernels_is_cut),
+        cmocka_unit_test(make_names_its_folder_in_any_language),
         cmocka_unit_test(quotes_keep_an_option_whole),
         cmocka_unit_test(files_of_one_name_stay_apart),
         cmocka_unit_test(a_notebook_may_list_output_before_its_command),

@@ -50,7 +50,7 @@ TEST(one_name_can_recur_with_other_figures) {
 
 TEST(a_callee_keeps_its_own_spills) {
     assert_reads(MODULE ENTRY("k", "80") FRAME("k", 24, 20, 24) USED(63)
-                     TIME FRAME("f", 8, 100, 200) KERNEL("m", "80", 8),
+                     TIME FRAME("f", 8, 100, 200) KERNEL("m", "80", 8) TIME,
                  "k sm_80 r63 f24/20/24 s0 calls f:300\nm sm_80 r8 f0/0/0 s0\n");
 }
 

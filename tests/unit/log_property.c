@@ -50,8 +50,7 @@ static Entry random_entry(Trial *t, size_t number) {
     return r;
 }
 
-static void add_lines(Trial *t, Strings *lines, const Entry *r) {
-    bool modern = pick(t, 2);
+static void add_lines(Trial *t, Strings *lines, const Entry *r, bool modern) {
     if (r->warns)
         VEC_PUSH(*lines,
                  TEXT(t,
@@ -178,7 +177,7 @@ static void run(bool (*holds)(Trial *, Log *)) {
         Log log = {.count = 1 + pick(&t, ENTRIES_MAX)};
         for (size_t i = 0; i < log.count; i++) {
             log.entries[i] = random_entry(&t, i);
-            add_lines(&t, &log.lines, &log.entries[i]);
+            add_lines(&t, &log.lines, &log.entries[i], seed % 2);
             log.starts[i + 1] = log.lines.count;
         }
         if (!holds(&t, &log)) {

@@ -3,7 +3,7 @@
 // These say only that. They are dropped if an error says why.
 MESSAGE(BUILD_FAILED, ERROR, "aborted due to errors")
 MESSAGE(BUILD_FAILED, ERROR, "' core dumped")
-MESSAGE(BUILD_FAILED, LINE, "^FAILED: *{.o|[code=|/|.so|.exe|.lib|.dll}")
+MESSAGE(BUILD_FAILED, LINE, "^FAILED: ")
 MESSAGE(BUILD_FAILED, LINE, " {error|errors} detected in the compilation")
 MESSAGE(BUILD_FAILED, LINE, " {error|errors} generated{.| when compiling}")
 MESSAGE(BUILD_FAILED, LINE, " catastrophic error detected in the compilation")
