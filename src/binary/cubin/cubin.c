@@ -356,12 +356,14 @@ static bool read_sections(Cubin *cubin, Error *error) {
     return ok;
 }
 
-// ptxas gives every kernel an aligned section if any uses dynamic shared memory. nvlink gives one
-// only to those that do, and adds a section of its own.
+// ptxas gives every kernel an aligned and padded section if any uses dynamic shared memory. nvlink
+// gives one only to those that do, and adds a section of its own.
 static bool may_have_dynamic_shared(const Cubin *cubin) {
     Elf64_Shdr section;
     VEC_EACH (function, cubin->functions)
-        if (function->is_kernel && function->shared_alignment < DYNAMIC_SHARED_ALIGNMENT)
+        if (function->is_kernel &&
+            (function->shared_alignment < DYNAMIC_SHARED_ALIGNMENT ||
+             function->metrics.value[METRIC_SHARED] % DYNAMIC_SHARED_ALIGNMENT))
             return elf_file_find(&cubin->elf, ".nv_debug.shared", &section);
     return true;
 }

@@ -23,8 +23,6 @@ enum {
     IADD3_IMMEDIATE = 0x810,
     IADD_IMMEDIATE = 0x835,
     VIADD_IMMEDIATE = 0x836,
-    UMOV_IMMEDIATE = 0x882,
-    UIADD3_IMMEDIATE = 0x890,
 };
 
 enum {
@@ -51,6 +49,9 @@ static inline unsigned opcode(Encoding encoding) {
 static inline unsigned operation(Encoding encoding) {
     return (unsigned)field(encoding, 0, 9);
 }
+
+// Its SassKind bits.
+unsigned kind_of(Encoding encoding);
 
 // Of a load or a store.
 static inline int access_bytes(Encoding encoding) {

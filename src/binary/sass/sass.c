@@ -46,6 +46,10 @@ static const uint8_t kinds[1 << 9] = {
     [0x1f3] = SASS_TENSOR, // QGMMA
 };
 
+unsigned kind_of(Encoding encoding) {
+    return kinds[operation(encoding)];
+}
+
 // A new architecture can bring instructions of any kind, so each is added once it has been checked.
 bool sass_decodes(Arch arch) {
     static const uint16_t checked[] = {75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121};
@@ -195,29 +199,4 @@ void sass_constants(Arch arch, Str code, SassConstants *reads) {
         }
         VEC_PUSH(*reads, read);
     }
-}
-
-bool sass_passes_shared(Arch arch, Str code, uint32_t reserved, uint32_t fixed) {
-    bool holds_start[ZERO_REGISTER + 1] = {0}; // a uniform register, the start of the fixed bytes
-    for (size_t at = 0; at + SASS_SIZE <= code.len; at += SASS_SIZE) {
-        Encoding encoding = encoding_at(code, at);
-        unsigned name = operation(encoding);
-        if (!fixed && kinds[name] & SASS_SHARED)
-            return true;
-        if (!(kinds[name] & SASS_SHARED) && opcode(encoding) >> 5 != UMOV_IMMEDIATE >> 5)
-            continue;
-        int32_t displacement = (int32_t)(encoding.low >> 32) >> 8;
-        if ((name == OP_LDS || name == OP_STS) && displacement >= (int64_t)fixed + reserved)
-            return true;
-        // From sm_90 an array's address is first made in a uniform register.
-        uint64_t number = field(encoding, 32, 32);
-        bool sets = opcode(encoding) == UMOV_IMMEDIATE;
-        bool adds = opcode(encoding) == UIADD3_IMMEDIATE && holds_start[field(encoding, 24, 8)];
-        if (arch.number >= 90 && fixed &&
-            ((sets && number == fixed + reserved) || (adds && number == fixed)))
-            return true;
-        if (sets || adds)
-            holds_start[field(encoding, 16, 8)] = sets && number == reserved;
-    }
-    return false;
 }

@@ -64,7 +64,7 @@ typedef struct {
 typedef VEC(SassConstant) SassConstants;
 
 void sass_constants(Arch arch, Str code, SassConstants *reads);
-// Whether the code addresses shared memory past the `reserved` bytes and its own `fixed` ones.
+// Whether the code addresses the shared memory that follows the `reserved` and `fixed` bytes.
 bool sass_passes_shared(Arch arch, Str code, uint32_t reserved, uint32_t fixed);
 
 // The stack, to which R1 points. These work from sm_50 on.

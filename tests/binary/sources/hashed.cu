@@ -9,6 +9,8 @@
 
 #include <stdio.h>
 
+// changed_folded_index reads the second array at an offset that lies in the first.
+__constant__ float kept[8] = {1, 2, 3};
 __constant__ float indexed[8] = {1, 2, PICK(3, 4)};
 
 #ifdef EDITED
@@ -84,6 +86,9 @@ KERNEL(changed_constant) {
 }
 KERNEL(changed_indexed_constant) {
     data[0] = indexed[threadIdx.x];
+}
+KERNEL(changed_folded_index) {
+    data[0] = kept[n] + indexed[(long)threadIdx.x - 8];
 }
 KERNEL(changed_generic_constant) {
     data[0] = load(n ? indexed : data);
