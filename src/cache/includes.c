@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/words.h"
+#include "cache/text.h"
 
 #include <strings.h>
 
@@ -42,7 +43,7 @@ static void scan_tests(Includes *includes, Arena *arena, Str text, Str macro, St
     for (Str before = {0}; text.len;) {
         Str name = take_name(&text);
         if (!name.len) {
-            text = str_skip(text, str_starts(text, "//") ? SIZE_MAX : 1);
+            text = str_skip(text, 1);
             continue;
         }
         Str rest = str_trim(text);
@@ -79,20 +80,15 @@ static void scan_directive(Includes *includes, Arena *arena, Str text) {
     includes->is_unclear |= str_is(directive, "embed");
 }
 
-// Directives in comments and in skipped branches count too: a name too many costs only a look.
-void includes_scan(Includes *includes, Arena *arena, Str text) {
-    Buf joined = {0};
-    for (size_t at; (at = str_find(text, "#")) != STR_NOT_FOUND;) {
-        text = str_skip(text, at + 1);
-        joined.len = 0;
-        for (bool goes_on = true; goes_on;) {
-            Str line = str_head(text, str_find(text, "\n"));
-            text = str_skip(text, line.len + 1);
-            line.len -= str_ends(line, "\r");
-            goes_on = str_ends(line, "\\");
-            buf_add(&joined, str_head(line, line.len - goes_on));
-        }
-        scan_directive(includes, arena, buf_str(&joined));
+// Directives in skipped branches count too: a name too many costs only a look.
+void includes_scan(Includes *includes, Arena *arena, Str source) {
+    Buf plain = {0};
+    text_without_comments(&plain, source);
+    Str text = buf_str(&plain);
+    for (Str line; str_next(&text, "\n", &line);) {
+        line = str_trim(str_without_bom(line));
+        if (str_eat(&line, "#") || str_eat(&line, "%:"))
+            scan_directive(includes, arena, line);
     }
-    buf_free(&joined);
+    buf_free(&plain);
 }

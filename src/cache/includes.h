@@ -11,4 +11,4 @@ typedef struct {
 } Includes;
 
 // Start from zero, and free the two lists.
-void includes_scan(Includes *includes, Arena *arena, Str text);
+void includes_scan(Includes *includes, Arena *arena, Str source);

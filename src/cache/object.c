@@ -79,11 +79,13 @@ static Hash files_key(Cache *cache, const Step *host) {
 
 static Hash hash_texts(Cache *cache, bool exactly) {
     const Plan *plan = cache->plan;
+    bool host_is_clang = words_count(plan_first(plan, STEP_CUDAFE)->words, "--clang");
     Buf fields = {0};
     VEC_EACH (step, plan->steps) {
         const Text *text = &notes_of(cache, step)->text;
+        bool has_places = text->needs_places || (text->names_types && host_is_clang);
         if (step->kind == STEP_PREPROCESS)
-            pack_hash(&fields, exactly || text->needs_places ? text->exact : text->flat);
+            pack_hash(&fields, exactly || has_places ? text->exact : text->flat);
     }
     for (size_t i = 0; has_line_info(plan, STEP_CICC) && i < plan->files_read.count; i++)
         pack_file_time(&fields, plan_path(plan, &cache->arena, plan->files_read.items[i].path));

@@ -68,6 +68,33 @@ static size_t token_size(Str text) {
     return at + (is_raw ? raw_string_size(str_skip(text, at)) : 0);
 }
 
+static size_t comment_size(Str text) {
+    bool is_block = str_starts(text, "/*");
+    if (!is_block && !str_starts(text, "//"))
+        return 0;
+    size_t end = str_find(str_skip(text, 2), is_block ? "*/" : "\n");
+    return end == STR_NOT_FOUND ? text.len : end + (is_block ? strlen("/**/") : strlen("//"));
+}
+
+void text_without_comments(Buf *out, Str source) {
+    Buf joined = {0};
+    for (Str line; str_next(&source, "\n", &line);) {
+        // The compilers let blanks follow the backslash.
+        bool goes_on = str_ends(str_trim(line), "\\");
+        while (goes_on && line.ptr[--line.len] != '\\')
+            continue;
+        buf_add(&joined, line);
+        buf_text(&joined, goes_on ? "" : "\n");
+    }
+    for (Str rest = buf_str(&joined); rest.len;) {
+        size_t comment = comment_size(rest);
+        size_t size = comment ? comment : token_size(rest);
+        buf_add(out, comment ? str(" ") : str_head(rest, size));
+        rest = str_skip(rest, size);
+    }
+    buf_free(&joined);
+}
+
 // A line goes on to the end of any raw string, in which blank lines and indentation matter.
 static size_t line_size(Str text) {
     const char *end = memchr(text.ptr, '\n', text.len);
@@ -174,6 +201,7 @@ Text text_describe(Str preprocessed) {
     text_flatten(&flat, preprocessed);
     Text text = {.exact = hash_of(preprocessed),
                  .needs_places = asks_for_places(preprocessed),
+                 .names_types = str_contains(preprocessed, "__PRETTY_FUNCTION__"),
                  .has_time = has_time(preprocessed),
                  .reads_files = has_directive(preprocessed, ".incbin") ||
                                 has_directive(preprocessed, ".include")};

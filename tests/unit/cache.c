@@ -72,6 +72,11 @@ TEST(every_sought_name_is_found_or_unclear) {
     check_includes("#define HAS __has_include\n", 0, true);
     check_includes("#define MY_HAS_INCLUDE(x) __has_include(<x.h>)\n", 0, true);
     check_includes("#if __has_include(NAME)\n", 0, true);
+    check_includes("#if 0 /* why\n */ || __has_include(<a>)\n", 1, false);
+    check_includes("/* see #3 */ #/**/if 1 /* http://x */ && __has_include(<a>) // <b>\n", 1,
+                   false);
+    check_includes("f(\"/*\", '\"', R\"(\n/*)\"); // /*\n%:if __has_\\ \ninclude(<a>)\n", 1, false);
+    check_includes("#define EMPTY \\\n\n#include <a>\n/*\n#include <b>\n*/", 1, false);
     check_includes("#embed \"a\"\n", 0, true);
 }
 
