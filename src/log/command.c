@@ -1,11 +1,19 @@
 #include "log/command.h"
 
 #include "base/path.h"
+#include "base/words.h"
 #include "log/phrases.h"
 #include "log/scan.h"
 
+enum {
+    CONTINUED_MAX = 1 << 20
+};
+
 void command_end_file(Commands *commands) {
     Cursor *cursor = commands->cursor;
+    if (commands->continued.len)
+        cursor_cut(cursor, "it ends in the middle of a command");
+    commands->continued.len = 0;
     VEC_EACH (job, commands->jobs->all) {
         NinjaStep step = (*job)->compiles.step;
         int percent = (*job)->compiles.percent - 1;
@@ -104,6 +112,15 @@ static const char *announced_source(const Commands *commands, Str text) {
         return source_of_object(commands, text);
     if (str_ends(text, "...") && str_eat(&text, "Compiling CUDA source file "))
         return build_intern(commands->cursor->build, str_head(text, text.len - 3));
+    // A quiet Makefile: "NVCC x.cu", or "Compiling x.cu > x.o".
+    Str verb;
+    Str source;
+    if (!strchr("CN", byte_at(text, 0)) || !str_next(&text, " \t", &verb) ||
+        !word_in(verb, "NVCC CU CUDA Compiling"))
+        return NULL;
+    text = skip_blanks(text);
+    if (str_next(&text, " \t", &source) && str_ends(source, ".cu"))
+        return folder_join(commands->cursor->build, commands->cursor->folder, source);
     return NULL;
 }
 
@@ -168,6 +185,7 @@ void command_finish(Commands *commands) {
                           "it was compiled to PTX only, so it has no figures");
     map_free(&seen);
     VEC_FREE(commands->line.sources);
+    buf_free(&commands->continued);
     map_free(&commands->reported);
     VEC_FREE(commands->ptx_sources);
 }
@@ -185,7 +203,7 @@ static Compile describe(const Commands *commands, const CommandLine *line) {
         compile.modules_left = compile.archs.count ? compile.archs.count : 1;
     // A debug kernel's spills are not gated, so it must be sure which output is this compile's.
     if (request->debug && !request->optimised && request->figures && compile.once &&
-        compile.archs.count)
+        compile.archs.count && !line->is_redirected && !command_line_may_be(line->rest))
         compile.flags |= KERNEL_DEBUG;
     return compile;
 }
@@ -209,23 +227,32 @@ static void note_gaps(Commands *commands, const CommandLine *line, const Compile
                       "some of its options are in %s, which cannot be read here", line->unread);
 }
 
-static void expect_command(Commands *commands, const CommandLine *line, const Compile *compile) {
+// `is_first` of the compiles on its line, to which what follows is put down.
+static void expect_command(Commands *commands, const CommandLine *line, const Compile *compile,
+                           bool is_first) {
     const Request *request = &line->request;
     VEC_EACH (source, line->sources)
         tally_see_command(&commands->jobs->tally, *source, request->figures);
     // nvfortran prints nothing for a source with no kernels, so only its lack of the option counts.
     size_t sources = line->is_fortran && !request->figures ? 1 : line->cuda_sources;
     bool links_lto = !line->sources.count && request->lto;
-    if (line->is_template || (sources ? request_is_ptx_only(request) : !links_lto))
+    if (line->is_template || (line->has_pattern && request->figures) ||
+        (sources ? request_is_ptx_only(request) : !links_lto))
         return;
     const char *source = line->sources.count ? line->sources.items[0] : NULL;
     Str archs = {(const char *)compile->archs.items, compile->archs.count * sizeof(Arch)};
     const uint64_t key[] = {(uintptr_t)source, (uintptr_t)line->output, str_hash(archs),
                             request->figures};
-    expect(commands, MAP_KEY(key),
-           (Expected){source, sources, compile->archs.count,
-                      .unasked = !request->figures && !line->unread,
-                      .relocatable = request->relocatable, .at_link = source && request->lto});
+    Expected expected = {source,
+                         sources,
+                         compile->archs.count,
+                         .unasked = !request->figures && !line->unread,
+                         .relocatable = request->relocatable,
+                         .at_link = source && request->lto};
+    if (is_first)
+        expect(commands, MAP_KEY(key), expected);
+    else
+        tally_expect(&commands->jobs->tally, MAP_KEY(key), expected);
 }
 
 void command_pass(Commands *commands) {
@@ -243,6 +270,45 @@ void command_pass(Commands *commands) {
     }
 }
 
+static bool read_command_line(Commands *commands, Str text) {
+    CommandLine *line = &commands->line;
+    const char *folder = commands->cursor->folder;
+    size_t count = 0;
+    for (; command_line_parse(line, commands->cursor, folder, text); count++) {
+        Compile compile = describe(commands, line);
+        if (line->is_nvcc)
+            failures_see_path(commands->failures, line->compiler);
+        note_gaps(commands, line, &compile);
+        if (!count)
+            start(commands, compile, line->sources.count ? WORK_COMMAND : WORK_OTHER);
+        expect_command(commands, line, &compile, !count);
+        folder = line->folder;
+        text = line->rest;
+    }
+    return count;
+}
+
+// make prints a command with the line breaks that its Makefile has.
+static void add_continued(Commands *commands, Str text) {
+    Buf *continued = &commands->continued;
+    bool goes_on = last_byte(text) == '\\' && continued->len < CONTINUED_MAX;
+    buf_add(continued, str_head(text, text.len - goes_on));
+    buf_char(continued, ' ');
+    if (goes_on)
+        return;
+    read_command_line(commands, trim_end(buf_str(continued)));
+    continued->len = 0;
+}
+
+bool command_continue(Commands *commands, Str raw) {
+    Str text = commands->cursor->line.text;
+    if (text.ptr > raw.ptr && text.ptr[-1] == '"') // it was no prefix
+        text = (Str){text.ptr - 1, text.len + 1};
+    bool is_more = tool_prefix_find_next(text) == text.len;
+    add_continued(commands, is_more ? text : (Str){0});
+    return is_more;
+}
+
 bool command_read(Commands *commands, Str text, unsigned hints) {
     Cursor *cursor = commands->cursor;
     if (cursor->context->source)
@@ -253,16 +319,12 @@ bool command_read(Commands *commands, Str text, unsigned hints) {
     }
     if (read_announcement(commands, text))
         return true;
-    CommandLine *line = &commands->line;
     bool may_be_command =
         hints & (HINT_COMMAND | HINT_FIGURE) || str_starts(text, "nv") || str_starts(text, "pg");
-    if (!may_be_command || str_starts(text, "#$") || !command_line_parse(line, cursor, text))
+    if (!may_be_command || str_starts(text, "#$"))
         return false;
-    Compile compile = describe(commands, line);
-    if (line->is_nvcc)
-        failures_see_path(commands->failures, line->compiler);
-    note_gaps(commands, line, &compile);
-    start(commands, compile, line->sources.count ? WORK_COMMAND : WORK_OTHER);
-    expect_command(commands, line, &compile);
+    if (last_byte(text) != '\\' || str_contains(text, ":\\") || !command_line_may_be(text))
+        return read_command_line(commands, text);
+    add_continued(commands, text);
     return true;
 }

@@ -289,6 +289,8 @@ static void read_line(LogReader *reader, Str raw, size_t depth) {
     if (tag.len) // one from inside an unquoted line would not outlive it
         reader->cursor.line.tag = tag;
 
+    if (reader->commands.continued.len && command_continue(&reader->commands, raw))
+        return;
     JobOutput *job = jobs_peek(&reader->jobs);
     Str message = text;
     ToolPrefix prefix;

@@ -103,6 +103,41 @@ TEST(a_compile_with_no_figures_is_a_gap) {
     assert_unseen(BUILDING("[ 50%]", "a") BUILDING("[100%]", "b") TWICE("a"), "the.log");
 }
 
+TEST(a_compile_is_seen_however_it_is_written) {
+    static const char *const commands[] = {
+        "nvcc -O3 \\\n\t-arch=sm_80\\\n  \"b.cu\" -c\n",
+        "nvcc -M b.cu -o b.d && nvcc -c b.cu\n",
+        "nvcc -c x.cpp; nvcc -c b.cu\n",
+        "(nvcc -c b.cu)\n",
+        "nvcc-12.4 -c b.cu\n",
+        "nvcc -run b.cu\n",
+        "nvc++ -cuda -c b.cu\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        Buf log = {0};
+        buf_printf(&log, "%s%s", ASKED("a") A, commands[i]);
+        assert_unseen(buf_cstr(&log), "b.cu");
+        buf_free(&log);
+    }
+    assert_unseen("nvcc -Xptxas -v -c a.cu && nvcc -c b.cu\n" A, "b.cu");
+    assert_unseen(ASKED("a") A "nvcc -c src/*.cu\n", "src/*.cu");
+    assert_unseen(ASKED("a") A "nvcc -x cu -c b.hip\n", "b.hip");
+    assert_unseen("  NVCC    a.cu\n" A "Compiling  b.cu  > b.o\n", "the.log");
+
+    assert_unseen("nvcc -c a.cu \\\n  -Xptxas -v\n" A, NULL);
+    assert_unseen("[1/1] nvcc -Xptxas -v -c a.cu && nvcc -Xptxas -v -c b.cu\n" A B, NULL);
+    assert_unseen("nvcc -Xptxas -v -c a.cu || nvcc -c a.cu\n" A, NULL);
+    assert_unseen("if x; then nvcc -Xptxas -v -c a.cu; else nvcc -c b.cu; fi\n" A, NULL);
+    assert_unseen("Compiling a.cu\n" ASKED("a") A, NULL);
+    assert_reads("nvcc -Xptxas -v \\\n -w a.cu\n" A, ONLY_A(" in a.cu") "gap warnings-off\n");
+    assert_reads("NVCC_APPEND_FLAGS='-O3 -w' " ASKED("a") A,
+                 ONLY_A(" in a.cu") "gap warnings-off\n");
+    // What follows may not be the debug compile's, so its spills count.
+    assert_reads("nvcc -Xptxas -v -G -arch=sm_80 a.cu 2>a.txt\n" A, ONLY_A(" in a.cu"));
+    assert_reads("[1/1] nvcc -Xptxas -v -G -arch=sm_80 a.cu && " ASKED("b") A B,
+                 BOTH(" in a.cu", " in a.cu"));
+}
+
 TEST(a_compile_that_owes_no_figures_is_none) {
     assert_unseen(ASKED("a") A ASKED("empty") MODULE, NULL);
     assert_unseen(UNASKED("a") A UNASKED("b") B, NULL); // NVCC_APPEND_FLAGS has asked
@@ -257,6 +292,7 @@ int main(void) {
         cmocka_unit_test(a_log_that_stops_before_ninja_does_is_cut),
         cmocka_unit_test(a_log_that_stops_before_make_does_is_cut),
         cmocka_unit_test(a_compile_with_no_figures_is_a_gap),
+        cmocka_unit_test(a_compile_is_seen_however_it_is_written),
         cmocka_unit_test(a_compile_that_owes_no_figures_is_none),
         cmocka_unit_test(other_output_makes_up_for_no_silent_compile),
         cmocka_unit_test(a_log_that_stops_between_kernels_is_cut),
