@@ -89,6 +89,7 @@ typedef struct {
     Strings filtered_out; // the symbols that it dropped
     bool wants_code;      // set before reading, to have the instructions decoded and hashed
     bool skips_spare_ptx; // set before reading, where PTX beside a cubin need not be unpacked
+    bool skips_assembly;  // set before reading, where a file of PTX needs no figures
     const char *wanted_archs; // set before reading: the list that PTX is assembled for, or NULL
     const struct ProfileSummary *profile; // what a profile ran that is not here; NULL without one
     struct BuildStore *store;             // text and caches, which grow even in a const Build
