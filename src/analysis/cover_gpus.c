@@ -43,6 +43,17 @@ static size_t name_length(Str text, Str name) {
     return is_alnum_at(rest, 0) ? 0 : at;
 }
 
+// "Quadro FX 770M" and "Radeon 780M" are not the GTX cards of those numbers.
+static bool names_other_series(Str before) {
+    before = str_trim(before);
+    size_t start = before.len;
+    while (start && isalpha((unsigned char)before.ptr[start - 1]))
+        start--;
+    Str word = str_skip(before, start);
+    return word.len > 1 && !name_length(word, str("NVIDIA")) &&
+           !name_length(word, str("GeForce")) && !name_length(word, str("Quadro"));
+}
+
 static void add_mentions(Mentions *mentions, Str text, Str name, int number) {
     // Some also go by their number alone, as "4090" or "A6000".
     Str alone = name;
@@ -53,7 +64,8 @@ static void add_mentions(Mentions *mentions, Str text, Str name, int number) {
         if (start && is_alnum_at(text, start - 1))
             continue;
         size_t length = name_length(str_skip(text, start), name);
-        length = length ? length : name_length(str_skip(text, start), alone);
+        if (!length && !names_other_series(str_head(text, start)))
+            length = name_length(str_skip(text, start), alone);
         if (length) {
             VEC_PUSH(*mentions, (Mention){name, number, start, start + length});
             return;
@@ -93,6 +105,8 @@ static bool choose_card(const Mentions *mentions, Str text, Mention *card, Error
 }
 
 static bool find_card(Str text, const Build *build, Gpu *gpu, Error *error) {
+    // `nvidia-smi -L` ends a line with digits that may spell a card.
+    text = str_head(text, str_find(text, " (UUID"));
     Mentions mentions = {0};
     size_t count;
     const ArchLimits *table = arch_table(&count);
