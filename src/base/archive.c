@@ -4,9 +4,16 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <arpa/inet.h>
+#include <langinfo.h>
 
 #define THIN_MAGIC "!<thin>\n"
 #define ZIP_MAGIC "PK\3\4"
+
+// libarchive asks this for the encoding to spell names in, and drops those that it cannot spell.
+// It takes the C library's place, since a system need not have any locale for UTF-8.
+char *nl_langinfo(nl_item item) {
+    return item == CODESET ? "UTF-8" : "";
+}
 
 bool is_packed(Str head) {
     return str_starts(head, "\x1F\x8B") || str_starts(head, "\x28\xB5\x2F\xFD") ||
@@ -36,8 +43,6 @@ static struct archive *start_unpacking(Members *members) {
     struct archive *packed = members->packed = archive_read_new();
     if (!packed)
         out_of_memory();
-    // libarchive spells names in the locale's encoding, and drops those that it cannot spell.
-    members->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     return packed;
 }
 
@@ -90,12 +95,10 @@ static bool next_packed(Members *members) {
     struct archive *packed = members->packed;
     struct archive_entry *entry;
     int status;
-    locale_t usual = uselocale(members->utf8);
     do
         status = archive_read_next_header(packed, &entry);
     while (status <= ARCHIVE_OK && status >= ARCHIVE_WARN &&
            archive_entry_filetype(entry) != AE_IFREG);
-    uselocale(usual);
     if (status < ARCHIVE_WARN)
         return stop_unpacking(members);
     if (status == ARCHIVE_EOF) {
@@ -206,7 +209,5 @@ bool members_close(Members *members, Error *error) {
     buf_free(&members->data);
     buf_free(&members->spelled_name);
     archive_read_free(members->packed);
-    if (members->utf8)
-        freelocale(members->utf8);
     return !members->damaged || FAIL(error, "%s", members->error.message);
 }

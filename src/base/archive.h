@@ -5,8 +5,6 @@
 #include "base/buf.h"
 #include "base/error.h"
 
-#include <locale.h>
-
 enum {
     ARCHIVE_HEAD = 512,      // bytes that are enough to tell a file's kind
     ARCHIVE_NESTING_MAX = 4, // archives within archives
@@ -29,7 +27,6 @@ typedef struct {
     Error error;
     Buf data, spelled_name;
     struct archive *packed;
-    locale_t utf8;
     ArchiveSupply *supply;
     void *context;
     Str library, rest, long_names, stored;
