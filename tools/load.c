@@ -130,9 +130,10 @@ static void prepare_old_side(Build *old, const Build *now) {
     identity_rename_archs(old, now);
 }
 
-// How much of a binary is read. Each takes longer than the last.
+// How much of a binary is read.
 typedef enum {
-    DEPTH_FIGURES, // without the PTX that lies beside a cubin
+    DEPTH_CONTENTS, // as DEPTH_IMAGES, and a file of PTX is not assembled
+    DEPTH_FIGURES,  // without the PTX that lies beside a cubin
     DEPTH_IMAGES,
     DEPTH_CODE,
 } Depth;
@@ -162,6 +163,7 @@ static bool load_to(Loaded *loaded, const Args *args, Strings inputs, const char
     depth = policy_wants_code(&loaded->policy) ? DEPTH_CODE : depth;
     loaded->build.wants_code = loaded->before.wants_code = depth == DEPTH_CODE;
     loaded->build.skips_spare_ptx = depth == DEPTH_FIGURES;
+    loaded->build.skips_assembly = depth == DEPTH_CONTENTS;
     loaded->build.wanted_archs = loaded->before.wanted_archs = wanted_archs(args, &loaded->build);
     Side old = {&loaded->before, {&before, 1}, now.root, now.policy, now.launch, .ok = !before};
     pthread_t thread;
@@ -193,6 +195,10 @@ static bool filters_by_line(const Args *args) {
 static bool shows_code(const Args *args, const char *before) {
     return before || args_flag(args, "output") || args_flag(args, "format") ||
            args_flag(args, "sort") || args_flag(args, "view") || filters_by_line(args);
+}
+
+bool load_contents(Loaded *loaded, const Args *args, Strings inputs, Error *error) {
+    return load_to(loaded, args, inputs, NULL, DEPTH_CONTENTS, error);
 }
 
 bool load_with(Loaded *loaded, const Args *args, Strings inputs, const char *before,

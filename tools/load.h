@@ -27,4 +27,6 @@ bool load(Loaded *loaded, const Args *args, Strings inputs, const char *before, 
 // The same, but if it does not decode, it also skips PTX that a verdict would need.
 bool load_for_report(Loaded *loaded, const Args *args, Strings inputs, const char *before,
                      Error *error);
+// Only which images hold which kernels: a file of PTX gets no figures.
+bool load_contents(Loaded *loaded, const Args *args, Strings inputs, Error *error);
 void loaded_free(Loaded *loaded);

@@ -4,5 +4,7 @@
 
 #include "binary/fatbin.h"
 
+#define OFFLOAD_SECTION ".llvm.offloading"
+
 // Adds the images for NVIDIA's GPUs among those that fill `bytes`, as one fatbin.
 bool offload_read(Fatbins *fatbins, Str bytes, Error *error);

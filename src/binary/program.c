@@ -1,11 +1,9 @@
 #include "binary/program.h"
 
-#include "base/map.h"
 #include "binary/bytes.h"
+#include "binary/device_links.h"
 #include "binary/elf_file.h"
 #include "binary/offload.h"
-
-#define FINISHED_SECTION ".nv_fatbin"
 
 static bool is_finished(const char *name) {
     return strcmp(name, FINISHED_SECTION) == 0;
@@ -43,89 +41,34 @@ static bool read_sections(const ElfFile *elf, bool (*wanted)(const char *name), 
     return true;
 }
 
-// What a program registers with the runtime, for each fatbin.
-typedef struct {
-    uint32_t magic, version;
-    uint64_t fatbin, inputs;
-} Wrapper;
-
-static void note_wrapper(Map *links, Str wrappers, uint64_t at, const uint64_t *relocated) {
-    const uint32_t of_device_link = 2;
-    Wrapper wrapper;
-    if (at % sizeof wrapper || !BYTES_READ(wrappers, at, wrapper) ||
-        wrapper.version != of_device_link)
-        return;
-    uint64_t address = relocated ? *relocated : wrapper.fatbin;
-    map_put(links, MAP_KEY(address));
-}
-
-// The addresses of the fatbins that device links made. lld leaves them in relocations alone.
-static void find_links(const ElfFile *elf, Map *links) {
+// lld leaves the addresses of fatbins in relocations alone.
+static void find_links(const ElfFile *elf, DeviceLinks *links) {
     Elf64_Shdr segment;
     Elf64_Shdr section;
     Str wrappers;
     Str relocations;
     Error ignored;
-    if (!elf_file_find(elf, ".nvFatBinSegment", &segment) ||
+    if (!elf_file_find(elf, FINISHED_SECTION, &section) ||
+        !elf_file_contents(elf, &section, &links->finished, &ignored) ||
+        !elf_file_find(elf, WRAPPER_SECTION, &segment) ||
         !elf_file_contents(elf, &segment, &wrappers, &ignored))
         return;
-    for (size_t at = 0; at < wrappers.len; at += sizeof(Wrapper))
-        note_wrapper(links, wrappers, at, NULL);
+    links->address = section.sh_addr;
+    device_links_find(links, wrappers);
     if (!elf_file_find(elf, ".rela.dyn", &section) ||
         !elf_file_contents(elf, &section, &relocations, &ignored))
         return;
     Elf64_Rela relocation;
     for (size_t at = 0; BYTES_READ(relocations, at, relocation); at += sizeof relocation)
-        note_wrapper(links, wrappers,
-                     relocation.r_offset - segment.sh_addr - offsetof(Wrapper, fatbin),
-                     &(uint64_t){(uint64_t)relocation.r_addend});
+        device_links_relocate(links, wrappers, relocation.r_offset - segment.sh_addr,
+                              (uint64_t)relocation.r_addend);
 }
 
-// The architectures of the device links among the first `count` images.
-static ArchSet linked_archs(const ElfFile *elf, const FatbinImage *images, size_t count) {
-    ArchSet archs = {0};
-    Elf64_Shdr section;
-    if (!elf_file_find(elf, FINISHED_SECTION, &section))
-        return archs;
-    Map links = {0};
-    find_links(elf, &links);
-    for (size_t i = 0; i < count; i++) {
-        uint64_t address = section.sh_addr - section.sh_offset +
-                           (uint64_t)(images[i].fatbin_start - elf->bytes.ptr);
-        if (map_get(&links, MAP_KEY(address)))
-            arch_set_add(&archs, images[i].arch);
-    }
-    map_free(&links);
-    return archs;
-}
-
-// nvlink compiles older PTX and LTO IR itself, and takes an older cubin of the same generation.
-static bool can_link(const FatbinImage *image, const ArchSet *results) {
-    for (size_t i = 0; i < results->count; i++) {
-        unsigned result = results->items[i].number;
-        if (image->arch.number <= result && image->kind != IMAGE_OTHER &&
-            (image->kind != IMAGE_CUBIN || image->arch.number / 10 == result / 10))
-            return true;
-    }
-    return false;
-}
-
-// A linked program keeps the inputs of its device link, for the driver to link on other GPUs.
-// A fatbin with nothing for the architectures of the result was left out, with only a warning.
 static void mark_relocatable(const ElfFile *elf, Fatbins *fatbins, size_t first) {
-    FatbinImage *images = fatbins->images.items;
-    bool linked = elf->header.e_type != ET_REL && first < fatbins->images.count;
-    ArchSet results = linked ? linked_archs(elf, images, first) : (ArchSet){0};
-    for (size_t end = first; first < fatbins->images.count;) {
-        bool used = false;
-        for (; end < fatbins->images.count && images[end].fatbin == images[first].fatbin; end++)
-            used |= can_link(&images[end], &results);
-        fatbins->unlinked |= linked && !used;
-        for (; first < end; first++) {
-            images[first].relocatable = true;
-            images[first].superseded = used;
-        }
-    }
+    DeviceLinks links = {.is_program = elf->header.e_type != ET_REL};
+    if (links.is_program && first < fatbins->images.count)
+        find_links(elf, &links);
+    device_links_mark(&links, fatbins, first);
 }
 
 bool program_fatbins(Fatbins *fatbins, Str bytes, Error *error) {

@@ -3,10 +3,6 @@
 
 #include "binary/fatbin.h"
 
-// Where code waits for a device link: nvcc's and clang's, and that of clang's new offload driver.
-#define RELOCATABLE_SECTION "__nv_relfatbin"
-#define OFFLOAD_SECTION ".llvm.offloading"
-
 // Adds those that nvcc put in an ELF file's sections. A cubin is one image, with no architecture.
 bool program_fatbins(Fatbins *fatbins, Str bytes, Error *error);
 // Adds those that lie among its other data, for the program to load itself.

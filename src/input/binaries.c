@@ -4,7 +4,9 @@
 #include "binary/binary.h"
 #include "binary/elf_file.h"
 #include "binary/program.h"
+#include "binary/windows.h"
 #include "input/jit.h"
+#include "input/ptx.h"
 #include "input/walk.h"
 #include "record/record.h"
 
@@ -18,6 +20,7 @@ typedef enum {
     KIND_COMPILED,
     KIND_WHEEL,
     KIND_CUPY,
+    KIND_PTX, // only where there is nothing else: beside a binary, it is a step on the way to that
     KIND_OTHER,
 } Kind;
 
@@ -46,6 +49,8 @@ static Kind kind_of(const char *path) {
         return str_ends(str(path), ".whl") ? KIND_WHEEL : KIND_OTHER;
     if (cupy_knows(head))
         return KIND_CUPY;
+    if (str_ends(str(path), ".ptx"))
+        return KIND_PTX;
     return !binary_may_be(head)       ? KIND_OTHER
            : record_is_expected(path) ? KIND_COMPILED
                                       : KIND_LINKED;
@@ -74,6 +79,8 @@ static void tally_images(Tally *tally, Map *seen, Str bytes) {
         tally->new_images++;
     if (fatbin_is(bytes) && !fatbins_read(&fatbins, bytes, &ignored))
         tally->new_images++;
+    if (windows_file_is(bytes) && !windows_fatbins(&fatbins, bytes, &ignored))
+        tally->new_images++;
     tally->images += fatbins.images.count;
     VEC_EACH (image, fatbins.images)
         tally->new_images += is_new(seen, image->payload);
@@ -100,6 +107,8 @@ static bool read_binary(Build *build, const Binary *binary, Map *seen, Error *er
     bool ok = stream_open(&stream, binary->path, error) && binary_load(&stream, &bytes, error);
     if (ok && binary->kind == KIND_CUPY)
         ok = cupy_read(build, binary->path, bytes, error);
+    else if (ok && binary->kind == KIND_PTX)
+        ok = ptx_file_read(build, binary->path, bytes, error);
     else if (ok && triton_knows(binary->path))
         ok = triton_read(build, binary->path, bytes, error);
     else if (ok && binary_is(bytes) && !(seen && binaries_repeat(seen, bytes)))
@@ -142,8 +151,13 @@ bool binaries_read(Build *build, const char *folder, Error *error) {
     }
     VEC_SORT(binaries, binary_order);
     size_t found = build->images.count + build->gaps.count;
-    VEC_EACH (binary, binaries)
-        ok = ok && read_binary(build, binary, binaries.count > 1 ? &seen : NULL, error);
+    bool has_code = false;
+    VEC_EACH (binary, binaries) {
+        if (!ok || (binary->kind == KIND_PTX && has_code))
+            break;
+        ok = read_binary(build, binary, binaries.count > 1 ? &seen : NULL, error);
+        has_code = binary->kind != KIND_PTX && found < build->images.count + build->gaps.count;
+    }
     if (ok && found == build->images.count + build->gaps.count)
         ok = FAIL(error,
                   "%s: no CUDA objects or records, and no library or program with device code",

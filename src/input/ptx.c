@@ -95,10 +95,12 @@ typedef struct {
     Processes processes;
 } Assembly;
 
-static bool run_ptxas(Assembly *assembly, Arch arch, Buf *said, Error *error) {
+static bool run_ptxas(Assembly *assembly, Arch arch, bool relocatable, Buf *said, Error *error) {
     ArchName name = arch_name(arch);
-    const char *words[] = {"ptxas", "-v", "-arch", name.text, "input.ptx", "-o", assembly->output};
-    Spawn spawn = {{words, COUNT_OF(words)},
+    const char *words[] = {"ptxas",     "-v", "-arch",          name.text,
+                           "input.ptx", "-o", assembly->output, "-c"};
+    said->len = 0;
+    Spawn spawn = {{words, COUNT_OF(words) - !relocatable},
                    .folder = file_folder(build_arena(assembly->build), assembly->input),
                    .errors = said,
                    .with_output = true,
@@ -113,6 +115,7 @@ static bool run_ptxas(Assembly *assembly, Arch arch, Buf *said, Error *error) {
     while (!str_contains(cause, "error") && !str_contains(cause, "fatal") &&
            str_next(&rest, "\n", &cause))
         continue;
+    str_eat(&cause, "ptxas input.ptx, ");
     return !exit.status || FAIL(error, "%.*s", STR_ARG(cause));
 }
 
@@ -124,10 +127,15 @@ static bool assemble(Assembly *assembly, Arch arch, Error *error) {
     Buf said = {0};
     Buf cubin = {0};
     LogContext context = {.path = assembly->path, .source = assembly->path, .archs = {{arch}, 1}};
-    bool ok = run_ptxas(assembly, arch, &said, error) &&
-              log_read_text(build, buf_str(&said), &context, error) &&
-              file_read(assembly->output, SIZE_MAX, &cubin, error) &&
-              binary_enrich(build, first_kernel, assembly->path, NULL, buf_str(&cubin), error);
+    bool ok = run_ptxas(assembly, arch, false, &said, error);
+    // It calls into another file, so it waits for a device link.
+    if (!ok && str_contains(buf_str(&said), "Unresolved extern")) {
+        ok = run_ptxas(assembly, arch, true, &said, error);
+        context.flags = KERNEL_PROVISIONAL;
+    }
+    ok = ok && log_read_text(build, buf_str(&said), &context, error) &&
+         file_read(assembly->output, SIZE_MAX, &cubin, error) &&
+         binary_enrich(build, first_kernel, assembly->path, NULL, buf_str(&cubin), error);
     build->images.count = images;
     buf_free(&said);
     buf_free(&cubin);
@@ -142,16 +150,18 @@ static bool assemble_all(Build *build, const char *path, Str text, Arena *arena,
         assembly.input = arena_printf(arena, "%s/input.ptx", folder);
         assembly.output = arena_printf(arena, "%s/output.cubin", folder);
     }
+    // Programs often save NVRTC's PTX with the zero that ends it.
+    text.len -= text.len && !text.ptr[text.len - 1];
     bool ok = folder && file_write(assembly.input, str_without_bom(text), error);
     size_t failed = 0;
     ArchSet archs = ptx_file_archs(text, build->wanted_archs);
     for (size_t i = 0; ok && i < archs.count && !assembly.processes.signal; i++) {
-        if (assemble(&assembly, archs.items[i], error))
+        Error cause;
+        if (assemble(&assembly, archs.items[i], &cause))
             continue;
-        error_prefix(error, "it cannot be assembled for %s", arch_name(archs.items[i]).text);
-        build_add_gap(build, FINDING_PTX_ONLY, path, "%s", error->message);
-        // A filter that then matched nothing would hide the cause.
-        ok = ++failed < archs.count || !build->wanted_archs || FAIL_IN(error, "%s", path);
+        error_prefix(&cause, "it cannot be assembled for %s", arch_name(archs.items[i]).text);
+        build_add_gap(build, FINDING_PTX_ONLY, path, "%s", cause.message);
+        ok = ++failed < archs.count || FAIL(error, "%s: %s", path, cause.message);
     }
     scratch_remove(folder);
     processes_end(&assembly.processes);
@@ -165,9 +175,10 @@ bool ptx_file_read(Build *build, const char *path, Str text, Error *error) {
     bool ok = ptx_read(text, &arena, &code, error) || FAIL_IN(error, "%s", path);
     if (ok)
         add_image(build, path, text, &code);
-    if (ok && program_find(&arena, "ptxas"))
+    bool assembles = ok && !build->skips_assembly;
+    if (assembles && program_find(&arena, "ptxas"))
         ok = assemble_all(build, path, text, &arena, error);
-    else if (ok)
+    else if (assembles)
         build_add_gap(build, FINDING_PTX_ONLY, path, "its figures need ptxas, and none is on PATH");
     arena_free(&arena);
     return ok;

@@ -52,6 +52,9 @@ void write_more(Page *page, LineKind kind, size_t left_out, const char *noun) {
 bool require_kernels(const Build *build, Error *error) {
     if (build->kernels.count)
         return true;
+    VEC_EACH (gap, build->gaps)
+        if (gap->id == FINDING_PTX_ONLY)
+            return FAIL(error, "%s: no kernel's figures to show: %s", gap->where, gap->message);
     return FAIL(error, "%s: no kernel's figures to show. %s",
                 build->inputs.count ? build->inputs.items->path : "the input",
                 finding_info(FINDING_NO_KERNELS)->cure);

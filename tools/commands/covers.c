@@ -76,7 +76,7 @@ static int run(const Args *args, Error *error) {
     Loaded loaded;
     CoverRequest request = {0};
     Coverage coverage = {0};
-    bool ok = load_with(&loaded, args, args->operands, NULL, false, error) &&
+    bool ok = load_contents(&loaded, args, args->operands, error) &&
               read_request(&request, args, &loaded.build, error) &&
               coverage_of(&coverage, &loaded.build, &request, error) &&
               show(args, &coverage, error);

@@ -3,7 +3,8 @@
 #include "base/archive.h"
 #include "base/file.h"
 #include "base/scratch.h"
-#include "binary/program.h"
+#include "binary/device_links.h"
+#include "binary/offload.h"
 #include "nvcc/launch/clang.h"
 
 static size_t count_either(const Step *step, const char *one, const char *other) {
