@@ -12,15 +12,16 @@ set(
   libxxhash
   hiredis
 )
-find_package(PkgConfig REQUIRED)
+find_package(PkgConfig QUIET)
 pkg_check_modules(SPILLWAY_LIBS QUIET ${modules})
 find_library(SPILLWAY_IBERTY iberty)
 if(NOT SPILLWAY_LIBS_FOUND OR NOT SPILLWAY_IBERTY)
   list(JOIN modules ", " names)
   message(
     FATAL_ERROR
-    "The spillway tool needs libiberty and these pkg-config modules: ${names}. "
-    "Install them (ci/setup does, on Debian and Ubuntu), or set SPILLWAY_EXECUTABLE to a tool already built."
+    "The spillway tool needs libiberty, pkg-config and these modules: ${names}. "
+    "Install them (ci/setup does, on Debian and Ubuntu), or set SPILLWAY_EXECUTABLE to a tool already built. "
+    "A release's wheel, .deb or tarball needs none of them."
   )
 endif()
 

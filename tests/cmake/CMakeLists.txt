@@ -33,3 +33,4 @@ foreach(
 endforeach()
 
 _spillway_cases(*.case FIXTURES_REQUIRED installed LABELS cmake ENVIRONMENT_MODIFICATION "${environment}")
+set_tests_properties(cmake/kokkos_real PROPERTIES TIMEOUT 1800)
