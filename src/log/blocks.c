@@ -133,7 +133,7 @@ static void start_module(Blocks *blocks) {
     blocks->previous = blocks->module;
     blocks->module = (Module){0};
     blocks->separate = false;
-    blocks->compiles->last.modules_left -= blocks->compiles->last.modules_left > 0;
+    compiles_start_module(blocks->compiles);
 }
 
 static OpenEntry *open_entry(Blocks *blocks, const char *symbol, size_t length, Arch arch) {

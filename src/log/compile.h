@@ -2,7 +2,7 @@
 #pragma once
 
 #include "log/unwrap.h"
-#include "model/arch.h"
+#include "model/kernel.h"
 
 // Zero means unknown.
 typedef struct {
@@ -38,6 +38,15 @@ static inline const Compile *compiles_current(const Compiles *compiles) {
 static inline Arch compiles_arch(const Compiles *compiles) {
     const ArchSet *archs = &compiles_current(compiles)->archs;
     return archs->count == 1 ? archs->items[0] : (Arch){0};
+}
+
+// A debug kernel's spills are not gated, so a run too many must not pass for a debug compile's.
+static inline void compiles_start_module(Compiles *compiles) {
+    Compile *compile = &compiles->last;
+    if (compile->modules_left)
+        compile->modules_left--;
+    else if (compile->flags & KERNEL_DEBUG && compile->once && !compile->buffered)
+        *compile = (Compile){0};
 }
 
 // A run of ptxas has named its architecture, which can show that it is some other compile's.

@@ -258,6 +258,7 @@ TEST(options_label_the_kernels) {
     assert_reads("nvcc -Xptxas -v -G -dopt on -arch=sm_80 a.cu\n" A,
                  "a sm_80 r1 f0/0/0 s0 in a.cu\n");
     assert_reads("nvcc -Xptxas -v -G -arch=sm_80 a.cu\n" A B, BOTH(" debug in a.cu", ""));
+    assert_reads("nvcc -Xptxas -v -G -arch=sm_80 host.cu\n" MODULE A, ONLY_A(""));
     assert_reads("nvcc -Xptxas -v -rdc=true a.cu\n" A "nvcc -Xptxas -v -rdc=true -dlto b.cu\n" B,
                  BOTH(" provisional in a.cu", " in b.cu"));
     assert_reads("nvcc -w -Xptxas -v a.cu\n" A, "a sm_80 r1 f0/0/0 s0 in a.cu\ngap warnings-off\n");
