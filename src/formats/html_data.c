@@ -159,6 +159,23 @@ static void write_line(Json *json, Writer *writer, const SourceLine *line) {
     json_close(json);
 }
 
+// Advice ends a command with the kernel's id. The page puts that back, so that kernels share the
+// rest.
+static void write_advice(Json *json, Writer *writer, const Kernel *kernel) {
+    const Build *build = writer->report->build;
+    const char *option =
+        build_printf(build, " -k %s`", key_id(build_key(build, kernel->symbol)).text);
+    VEC_EACH (sentence, writer->sentences) {
+        Str rest = str(*sentence);
+        size_t at = str_find(rest, option);
+        buf_add(&writer->text, str_head(rest, at));
+        if (at != STR_NOT_FOUND)
+            buf_printf(&writer->text, " -k `%s", rest.ptr + at + strlen(option));
+        json_number(json, NULL, take_text(writer));
+    }
+    writer->sentences.count = 0;
+}
+
 // [advice, callees that spill, source lines, how many more of those], or 0 if it has none.
 static void write_code(Json *json, Writer *writer, const Kernel *kernel) {
     const Build *build = writer->report->build;
@@ -171,7 +188,7 @@ static void write_code(Json *json, Writer *writer, const Kernel *kernel) {
     }
     json_open_array(json, NULL);
     json_open_array(json, NULL);
-    write_sentences(json, writer);
+    write_advice(json, writer, kernel);
     json_close(json);
     json_open_array(json, NULL);
     for (const Callee *callee = kernel->callees;

@@ -56,7 +56,7 @@ function listLines({ lines, linesLeftOut }) {
 
 function listAdvice(kernel, entry, { advice, callees }) {
   const cause = entry[SPILLS] && kernel[CAUSE] ? [`Of its template's instances, ${textOf(kernel[CAUSE])}.`] : [];
-  const sentences = [...advice, ...cause].map((sentence) => prose("", sentence));
+  const sentences = [...advice.map((sentence) => sentence.replace(" -k `", ` -k ${idOf(kernel)}\``)), ...cause].map((sentence) => prose("", sentence));
   return sentences.length ? [element("h4", "", "What to try"), ...sentences, ...callees.map((callee) => element("p", "code", callee))] : [];
 }
 
