@@ -388,10 +388,11 @@ static bool stops_early(const Blocks *blocks) {
         return true;
     if (last->entries >= previous->entries)
         return false;
-    // A source has the same kernels on each architecture, and one with none has as many modules.
+    // A source has the same kernels on each architecture, and one with none has as many modules,
+    // unless its own command asks for fewer.
     return last->entries ? last->first_symbol == previous->first_symbol &&
                                !arch_equal(last->arch, previous->arch)
-                         : blocks->several_archs;
+                         : blocks->several_archs && !blocks->compiles->last.source;
 }
 
 void blocks_end(Blocks *blocks) {

@@ -142,8 +142,7 @@ static void read_words(Parser *parser, Str *text, Quoting quoting) {
             parser->line->output = build_intern(parser->cursor->build, option.value);
         if (option.role == ROLE_RESPONSE_FILE)
             read_options_files(parser, option.value);
-        // The launcher leaves `nvcc -run` alone, and to the HPC compilers -cuda asks for device
-        // code.
+        // Both compile device code, though the launcher records neither.
         bool makes_code = option.role == ROLE_NO_CODE &&
                           word_in(word, parser->line->is_nvcc ? "-run --run" : "-cuda");
         if (option.role != ROLE_NONE && !makes_code)

@@ -192,6 +192,7 @@ TEST(a_log_that_stops_between_kernels_is_cut) {
         {AB("80") AB("90"), false},
         {AB("80") AB("90") MODULE MODULE, false},
         {AB("80") MODULE, false},
+        {AB("80") AB("90") ASKED("main") MODULE, false},
         {AB("80") A, false},
         {AB("80") MODULE KERNEL("c", "90", 1), false},
         {AB("80") MODULE KERNEL("a", "90", 1) "g++ k.o -o app\n", false},
