@@ -147,6 +147,12 @@ static OpenEntry *open_entry(Blocks *blocks, const char *symbol, size_t length, 
     return entry;
 }
 
+// Whether the module starts as the one before it did, on another architecture.
+static bool is_repeat(const Blocks *blocks) {
+    return blocks->module.first_symbol == blocks->previous.first_symbol &&
+           !arch_equal(blocks->module.arch, blocks->previous.arch);
+}
+
 static void start_entry(Blocks *blocks, const FigureLine *figure) {
     bool other_arch = blocks->module.arch.number && !arch_equal(blocks->module.arch, figure->arch);
     if (other_arch && blocks->modules)
@@ -172,8 +178,11 @@ static void start_entry(Blocks *blocks, const FigureLine *figure) {
     flush_functions(blocks);
 
     const char *symbol = build_intern(blocks->cursor->build, figure->name);
-    if (!blocks->module.entries++)
+    if (!blocks->module.entries++) {
         blocks->module.first_symbol = symbol;
+        if (is_repeat(blocks))
+            tally_see_repeat(blocks->tally, blocks->compiles->tallied);
+    }
     open_entry(blocks, symbol, figure->name.len, figure->arch);
     early_give_arch(&blocks->early, blocks->cursor->build, symbol, certain_arch(blocks));
     if (blocks->early.has_unnamed)
@@ -390,8 +399,7 @@ static bool stops_early(const Blocks *blocks) {
         return false;
     // A source has the same kernels on each architecture, and one with none has as many modules,
     // unless its own command asks for fewer.
-    return last->entries ? last->first_symbol == previous->first_symbol &&
-                               !arch_equal(last->arch, previous->arch)
+    return last->entries ? is_repeat(blocks)
                          : blocks->several_archs && !blocks->compiles->last.source;
 }
 

@@ -52,6 +52,11 @@ void tally_see_entry(Tally *tally, size_t last, Arch arch, bool starts_module) {
         tally->modules.items[tally->named++] = arch;
 }
 
+void tally_see_repeat(Tally *tally, size_t last) {
+    if (last)
+        tally->compiles.items[last - 1].printed.repeats++;
+}
+
 // How many sources have surely printed: each has at most one module of an architecture.
 static size_t sources_seen(const Tally *tally) {
     Map counts = {0};
@@ -113,7 +118,11 @@ static bool falls_short(const Tally *tally) {
     VEC_EACH (compile, tally->compiles) {
         sources += compile->sources;
         modules += modules_of(compile);
-        any_silent |= is_silent(compile);
+        // Repeats may be the later architectures of the compile before, unless it has this source.
+        bool only_repeats = compile->printed.modules == compile->printed.repeats &&
+                            !compile->alone && compile != tally->compiles.items &&
+                            strcmp(path_base(compile->source), path_base(compile[-1].source)) != 0;
+        any_silent |= is_silent(compile) || only_repeats;
         archs_named &= compile->archs > 0;
     }
     return tally->total.modules && (tally->modules.count < modules ||

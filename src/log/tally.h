@@ -7,6 +7,7 @@
 // What ptxas has printed. A module is one run of it; before CUDA 5, only entries show that.
 typedef struct {
     size_t modules, entries;
+    size_t repeats; // modules with the kernels of the one before, for another architecture
 } Printed;
 
 typedef struct {
@@ -57,5 +58,6 @@ void tally_see_target(Tally *tally, Str target, TargetNews news);
 // Each follows the line of the compile numbered `last`, or 0.
 void tally_see_module(Tally *tally, size_t last);
 void tally_see_entry(Tally *tally, size_t last, Arch arch, bool starts_module);
+void tally_see_repeat(Tally *tally, size_t last);
 // Gives the Build a gap for what is unseen, and starts afresh.
 void tally_end_file(Tally *tally, Cursor *cursor);

@@ -156,6 +156,7 @@ TEST(a_compile_that_owes_no_figures_is_none) {
     "[100%] Building CUDA object CMakeFiles/" target ".dir/" name ".cu.o\n"
 #define BUILT(target) "[100%] Built target " target "\n"
 #define LINKING(target) "[100%] Linking CUDA device code CMakeFiles/" target ".dir/link.o\n"
+#define A_ON_90 MODULE KERNEL("a", "90", 1)
 #define T_PRINTS IN_TARGET("t", "a") A BUILT("t")
 #define U_IS_SILENT IN_TARGET("u", "b") BUILT("u")
 
@@ -163,6 +164,9 @@ TEST(other_output_makes_up_for_no_silent_compile) {
     assert_unseen(B BUILT("custom") T_PRINTS U_IS_SILENT, "the.log");
     assert_unseen(T_PRINTS U_IS_SILENT B BUILT("custom"), "the.log");
     assert_unseen("[  9%] Generating x.cubin\n" B U_IS_SILENT, "the.log");
+    assert_unseen(IN_TARGET("t", "a") A IN_TARGET("u", "b") A_ON_90 BUILT("t") BUILT("u"),
+                  "the.log");
+    assert_unseen(T_PRINTS IN_TARGET("u", "a") A_ON_90 BUILT("u"), NULL);
     // Under make -j, what follows a device link may be a compile's. And it links no later one.
     assert_unseen(IN_TARGET("u", "b") IN_TARGET("t", "a") LINKING("u") A BUILT("u") BUILT("t"),
                   "the.log");
