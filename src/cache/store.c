@@ -13,7 +13,7 @@
 
 // An entry is this, a hash of its key and the rest, and the value under zstd. Change the number
 // whenever a key or a value changes its meaning.
-#define MAGIC "spillway-cache-1"
+#define MAGIC "spillway-cache-2"
 #define DEFAULT_LIMIT "5G"
 
 enum {
