@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# inputs.sh TOOL [LIBRARIES]: CPU seconds and peak memory of `gate` on folders, small and large:
-# records with their headers, a Triton cache, and LIBRARIES (by default, the toolkit's), which
-# cuobjdump reads too.
+# inputs.sh TOOL [LIBRARIES]: CPU seconds and peak memory of `gate` on inputs, small and large:
+# records with their headers, Triton's and CuPy's caches, a Windows library, a .tar.bz2, PTX (with
+# `covers` too), and LIBRARIES (by default, the toolkit's), which cuobjdump reads too.
 set -euo pipefail
 tool=$(realpath "$1")
 tests=$(realpath "$(dirname "$0")/..")
@@ -35,6 +35,20 @@ for count in 10 2000; do
     for ((i = 0; i < count; i += 4)); do cp -r triton "triton-$count/$i"; done
     measure "$count records" "$tool" gate "records-$count"
     measure "$count Triton variants" "$tool" gate "triton-$count"
+    mkdir "cupy-$count" "windows-$count"
+    cubins=(cupy/*)
+    for ((i = 0; i < count; i++)); do
+        cp "${cubins[i % 2]}" "cupy-$count/$i.cubin" && cp "$tests/fuzz/binary/tiny.obj" "windows-$count/$i.obj"
+    done
+    ar rcS "$count.lib" "windows-$count"/* && tar -cjf "$count.tar.bz2" "windows-$count"
+    printf '%s\n' '.version 8.0' '.target sm_80' '.address_size 64' >"$count.ptx"
+    seq -f '.visible .entry k%g() { ret; }' "$count" >>"$count.ptx"
+    measure "$count CuPy kernels" "$tool" gate "cupy-$count"
+    measure "$count objects in a .lib" "$tool" gate "$count.lib"
+    measure "$count objects in a .tar.bz2" "$tool" gate "$count.tar.bz2"
+    measure "$count kernels of PTX" "$tool" gate "$count.ptx"
+    measure '  by ptxas alone' ptxas -arch sm_80 "$count.ptx" -o out.cubin
+    measure '  by covers' "$tool" covers "$count.ptx" --gpu H100
 done
 measure libraries "$tool" gate "$libraries"
 measure 'libraries, by cuobjdump' find -L "$libraries" -type f -name '*.so*' -exec cuobjdump -res-usage {} ';'
