@@ -139,13 +139,16 @@ static void read_columns(Csv *csv) {
     }
 }
 
-// How much a table says of each launch. 0 for nsys's tables of copies and of the host's calls.
+// How much a table says of each launch. 0 for nsys's tables of copies, ranges and the host's calls.
 static int detail_of(const Csv *csv) {
     const size_t *has = csv->column_of;
-    return csv->profiler == PROFILER_NCU || has[FIELD_BLOCK_SIDE]                        ? 3
-           : has[FIELD_BLOCK]                                                            ? 2
-           : has[FIELD_LAUNCHES] && (has[FIELD_CATEGORY] || !has_cell(csv, "Operation")) ? 1
-                                                                                         : 0;
+    if (!has[FIELD_NAME])
+        return 0;
+    if (csv->profiler == PROFILER_NCU || has[FIELD_BLOCK_SIDE])
+        return 3;
+    if (has[FIELD_BLOCK])
+        return 2;
+    return has[FIELD_LAUNCHES] && (has[FIELD_CATEGORY] || !has_cell(csv, "Operation"));
 }
 
 // Each launch counts once, so of nsys's reports only one kind is taken. A table of that same kind
@@ -164,13 +167,18 @@ static void choose_table(Csv *csv, uint64_t header) {
 
 // Splits a line at the separator that makes it a header, if one does.
 static bool is_header(Csv *csv, Str line) {
-    if (!str_contains(line, "Name") && !str_contains(line, "Operation"))
+    static const char *const name_columns[] = {"Name", "Operation", "Range"};
+    if (!line.len || isdigit((unsigned char)line.ptr[0]))
         return false;
-    for (const char *separator = ",\t;"; *separator; separator++) {
-        if (split_cells(csv, line, *separator) && csv->cells.count > 2 &&
-            (has_cell(csv, "Kernel Name") || has_cell(csv, "Name") || has_cell(csv, "Operation"))) {
-            csv->separator = *separator;
-            return true;
+    for (size_t i = 0; i < COUNT_OF(name_columns); i++) {
+        if (!str_contains(line, name_columns[i]))
+            continue;
+        for (const char *separator = ",\t;"; *separator; separator++) {
+            if (split_cells(csv, line, *separator) && csv->cells.count > 2 &&
+                (has_cell(csv, "Kernel Name") || has_cell(csv, name_columns[i]))) {
+                csv->separator = *separator;
+                return true;
+            }
         }
     }
     return false;

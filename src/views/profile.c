@@ -276,7 +276,7 @@ bool profile_view(Page *page, const Report *report, Error *error) {
     if (summary && summary->rounded)
         page_line(page, LINE_PARAGRAPH, STYLE_WARN,
                   "The profile rounds dynamic shared memory, so occupancy may be off at a cliff. "
-                  "nsys's `--format csv:mem=B` and ncu's `--print-units base` give bytes.");
+                  "nsys's `--format csv:mem=B` gives bytes.");
     write_unmatched(page, report, true);
     write_unmatched(page, report, false);
     if (coverage.idle.count)
