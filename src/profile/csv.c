@@ -6,6 +6,7 @@
 #include "analysis/cover_gpus.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 typedef enum {
     FIELD_OTHER,
@@ -111,16 +112,20 @@ static bool split_cells(Csv *csv, Str line, char separator) {
     return true;
 }
 
+static bool is_in_any_case(Str text, const char *name) {
+    return text.len == strlen(name) && (!text.len || strncasecmp(text.ptr, name, text.len) == 0);
+}
+
 static Field field_named(Str name) {
     for (size_t i = 0; i < COUNT_OF(headings); i++)
-        if (str_is(name, headings[i].name))
+        if (is_in_any_case(name, headings[i].name))
             return headings[i].field;
     return FIELD_OTHER;
 }
 
 static bool has_cell(const Csv *csv, const char *text) {
     VEC_EACH (cell, csv->cells)
-        if (str_is(*cell, text))
+        if (is_in_any_case(*cell, text))
             return true;
     return false;
 }
@@ -165,20 +170,27 @@ static void choose_table(Csv *csv, uint64_t header) {
         csv->columns.count = 0;
 }
 
+static bool starts_with_digit(Str text) {
+    return text.len && isdigit((unsigned char)text.ptr[0]);
+}
+
+// A kernel may be called `range`, but its row has numbers.
+static bool holds_headings(const Csv *csv) {
+    VEC_EACH (cell, csv->cells)
+        if (starts_with_digit(*cell))
+            return false;
+    return csv->cells.count > 2 && (has_cell(csv, "Kernel Name") || has_cell(csv, "Name") ||
+                                    has_cell(csv, "Operation") || has_cell(csv, "Range"));
+}
+
 // Splits a line at the separator that makes it a header, if one does.
 static bool is_header(Csv *csv, Str line) {
-    static const char *const name_columns[] = {"Name", "Operation", "Range"};
-    if (!line.len || isdigit((unsigned char)line.ptr[0]))
+    if (starts_with_digit(str_skip(line, str_starts(line, "\""))))
         return false;
-    for (size_t i = 0; i < COUNT_OF(name_columns); i++) {
-        if (!str_contains(line, name_columns[i]))
-            continue;
-        for (const char *separator = ",\t;"; *separator; separator++) {
-            if (split_cells(csv, line, *separator) && csv->cells.count > 2 &&
-                (has_cell(csv, "Kernel Name") || has_cell(csv, name_columns[i]))) {
-                csv->separator = *separator;
-                return true;
-            }
+    for (const char *separator = ",\t;"; *separator; separator++) {
+        if (split_cells(csv, line, *separator) && holds_headings(csv)) {
+            csv->separator = *separator;
+            return true;
         }
     }
     return false;
@@ -194,9 +206,9 @@ static Str cell_of(const Csv *csv, Field field) {
 static bool read_amount(Csv *csv, Str text, Str unit, int64_t *amount, bool *rounded) {
     unit = str_head(unit, str_find(unit, "/")); // "byte/block"
     size_t at = 0;
-    while (at < COUNT_OF(units) && !str_is(unit, units[at].name))
+    while (at < COUNT_OF(units) && !is_in_any_case(unit, units[at].name))
         at++;
-    if (!text.len || !isdigit((unsigned char)text.ptr[0]))
+    if (!starts_with_digit(text))
         return true; // "n/a"
     if (at == COUNT_OF(units))
         return FAIL(csv->error, "unknown unit '%.*s'", STR_ARG(unit));
@@ -339,7 +351,7 @@ static bool read_line(Csv *csv, Str line, bool is_last) {
     if (!csv->columns.count)
         return true;
     bool whole = split_cells(csv, line, csv->separator);
-    bool starts_row = line.len && (line.ptr[0] == '"' || isdigit((unsigned char)line.ptr[0]));
+    bool starts_row = str_starts(line, "\"") || starts_with_digit(line);
     // A details page leaves out the columns of its rules where it has none.
     size_t needed = csv->column_of[FIELD_METRIC_VALUE] ? csv->column_of[FIELD_METRIC_VALUE]
                                                        : csv->columns.count;
@@ -352,13 +364,16 @@ static bool read_line(Csv *csv, Str line, bool is_last) {
 
 static bool read_lines(Csv *csv, Window *window) {
     for (size_t number = 1; window->text.len || !window->ended; number++) {
-        const char *end;
-        while (!(end = memchr(window->text.ptr, '\n', window->text.len)) && !window->ended)
+        // The byte after a CR says whether it is half of a CRLF.
+        size_t length;
+        while ((length = strcspn(window->text.ptr, "\r\n")) + 1 >= window->text.len &&
+               !window->ended)
             if (!window_extend(window, csv->error))
                 return false;
-        Str line = str_head(window->text, end ? (size_t)(end - window->text.ptr) : SIZE_MAX);
-        window->text = str_skip(window->text, line.len + 1);
-        if (!read_line(csv, line, !end))
+        Str line = str_head(window->text, length);
+        Str rest = str_skip(window->text, length);
+        window->text = str_skip(rest, str_starts(rest, "\r\n") ? 2 : 1);
+        if (!read_line(csv, line, !rest.len))
             return FAIL_IN(csv->error, "line %zu", number);
     }
     finish_launch(csv);
