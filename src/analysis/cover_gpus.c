@@ -104,10 +104,22 @@ static bool choose_card(const Mentions *mentions, Str text, Mention *card, Error
                 STR_ARG(text));
 }
 
+// Only the whole name that the driver gives can be a vGPU's: not "3060", nor one with "Ti" after
+// it.
+static const char *namesakes_of(Str text) {
+    return str_ends(text, "GeForce GTX 1060") ? "7.5"
+           : str_ends(text, "GeForce RTX 3050") || str_ends(text, "GeForce RTX 3060")
+               ? "8.9 or 12.0"
+               : NULL;
+}
+
 static bool find_card(Str text, const Build *build, Gpu *gpu, Error *error) {
     // `nvidia-smi -L` ends a line with digits that may spell a card.
     text = str_head(text, str_find(text, " (UUID"));
     Mentions mentions = {0};
+    // These are from before the table's first row, and would pass for cards in it.
+    add_mentions(&mentions, text, str("T10 Processor"), 13);
+    add_mentions(&mentions, text, str("GT 640M LE"), 21);
     size_t count;
     const ArchLimits *table = arch_table(&count);
     for (size_t i = 0; i < count; i++) {
@@ -118,15 +130,18 @@ static bool find_card(Str text, const Build *build, Gpu *gpu, Error *error) {
     Mention card;
     bool found = choose_card(&mentions, text, &card, error);
     if (found)
-        *gpu = (Gpu){build_intern(build, card.name), (uint16_t)card.number};
+        *gpu = (Gpu){build_intern(build, card.name), (uint16_t)card.number, namesakes_of(text)};
     VEC_FREE(mentions);
     return found;
 }
 
 static bool add_gpu(Gpus *gpus, Gpu gpu, Error *error) {
-    for (size_t i = 0; i < gpus->count; i++)
-        if (gpus->items[i].number == gpu.number && gpus->items[i].name == gpu.name)
+    for (Gpu *held = gpus->items; held < gpus->items + gpus->count; held++) {
+        if (held->number == gpu.number && held->name == gpu.name) {
+            held->namesakes = gpu.namesakes ? gpu.namesakes : held->namesakes;
             return true;
+        }
+    }
     if (gpus->count == GPUS_MAX)
         return FAIL(error, "more than %d GPUs", GPUS_MAX);
     gpus->items[gpus->count++] = gpu;
@@ -167,16 +182,17 @@ static bool add_all(Gpus *gpus, const Build *build, Error *error) {
 
 static bool add_one(Gpus *gpus, Str text, const Build *build, Error *error) {
     Arch arch;
-    Gpu gpu;
-    if (!arch_parse(text, &arch))
-        return find_card(text, build, &gpu, error) && add_gpu(gpus, gpu, error);
+    Gpu gpu = {0};
+    if (arch_parse(text, &arch))
+        gpu.number = arch.number;
+    else if (!find_card(text, build, &gpu, error))
+        return false;
     // A later generation can only use PTX. Within a known one, nothing says what a new part takes.
     size_t count;
     const ArchLimits *table = arch_table(&count);
-    if (!arch_limits(arch) && arch.number / 10 <= table[count - 1].number / 10)
-        return FAIL(error, "no GPU of capability %d.%d is known", arch.number / 10,
-                    arch.number % 10);
-    return add_gpu(gpus, (Gpu){NULL, arch.number}, error);
+    if (!arch_limits((Arch){gpu.number}) && gpu.number / 10 <= table[count - 1].number / 10)
+        return FAIL(error, "no GPU of capability %d.%d is known", gpu.number / 10, gpu.number % 10);
+    return add_gpu(gpus, gpu, error);
 }
 
 // Spaces separate capabilities, as in "8.0 8.6", but are part of names.

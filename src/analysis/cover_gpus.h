@@ -9,8 +9,9 @@ enum {
 };
 
 typedef struct {
-    const char *name; // "H100"; NULL if it was given by capability
-    uint16_t number;  // 90 for 9.0
+    const char *name;      // "H100"; NULL if it was given by capability
+    uint16_t number;       // 90 for 9.0
+    const char *namesakes; // the other capabilities of vGPUs that give this name, or NULL
 } Gpu;
 
 typedef struct {

@@ -11,6 +11,8 @@ static void write_gpu(Json *json, const Coverage *coverage, const CoverGpu *gpu)
     json_open_object(json, NULL);
     json_text(json, "name", gpu->gpu.name);
     json_text(json, "capability", dotted(build, gpu->gpu.number));
+    if (gpu->gpu.namesakes)
+        json_bool(json, "capability_assumed", true);
     json_text(json, "verdict", cover_kind_name(gpu->verdict));
     for (CoverKind kind = 0; kind < COVER_KINDS; kind++)
         json_number(json, cover_kind_name(kind), (int64_t)gpu->kernels[kind]);

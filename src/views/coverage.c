@@ -61,6 +61,12 @@ static void write_gpus(Page *page, const Coverage *coverage) {
     }
     buf_free(&text);
     table_end(&table);
+    VEC_EACH (gpu, coverage->gpus)
+        if (gpu->gpu.namesakes)
+            page_line(page, LINE_PARAGRAPH, STYLE_WARN,
+                      "%s is assumed to be the card. For a cloud-gaming vGPU of that name, which "
+                      "can be %s, give its capability.",
+                      gpu->gpu.name, gpu->gpu.namesakes);
 }
 
 static GpuSet gpus_of(const CoverKernel *kernel, CoverKind kind) {
