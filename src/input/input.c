@@ -1,5 +1,6 @@
 #include "input/input.h"
 
+#include "base/archive.h"
 #include "binary/binary.h"
 #include "binary/fatbin.h"
 #include "input/folder.h"
@@ -29,7 +30,7 @@ static const struct {
 static bool read_stream(Build *build, Stream *stream, Progress progress, InputKind *kind,
                         Error *error) {
     Str head = buf_str(&stream->head);
-    Str bytes;
+    Str bytes = {0};
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         if (readers[i].knows(head)) {
             *kind = readers[i].kind;
@@ -49,7 +50,17 @@ static bool read_stream(Build *build, Stream *stream, Progress progress, InputKi
     }
     *kind = INPUT_LOG;
     LogContext context = {.path = stream->path, .progress = progress, .is_report = snapshot_knows};
-    return log_read(build, stream, &context, error);
+    const Build was = *build;
+    if (!log_read(build, stream, &context, error))
+        return false;
+    // As in a folder, PTX counts only where there is nothing else.
+    if (!is_packed(bytes) || build->kernels_read > was.kernels_read ||
+        build->diagnostics_read > was.diagnostics_read || build->gaps.count > was.gaps.count)
+        return true;
+    if (!ptx_packed_read(build, stream->path, bytes, error))
+        return false;
+    *kind = build->images.count > was.images.count ? INPUT_BINARY : INPUT_LOG;
+    return true;
 }
 
 static bool read_path(Build *build, const char *path, Progress progress, Input *input,

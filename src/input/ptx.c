@@ -1,5 +1,6 @@
 #include "input/ptx.h"
 
+#include "base/archive.h"
 #include "base/process.h"
 #include "base/scratch.h"
 #include "binary/binary.h"
@@ -182,4 +183,28 @@ bool ptx_file_read(Build *build, const char *path, Str text, Error *error) {
         build_add_gap(build, FINDING_PTX_ONLY, path, "its figures need ptxas, and none is on PATH");
     arena_free(&arena);
     return ok;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): ARCHIVE_NESTING_MAX bounds it
+static bool read_members(Build *build, const char *path, Str bytes, int depth, Error *error) {
+    Members members;
+    bool ok = true;
+    for (members_open(&members, bytes); ok && members_next(&members);) {
+        Str head = members_load(&members, STREAM_HEAD);
+        bool is_ptx = ptx_file_knows(head);
+        if (!is_ptx && !(is_packed(head) && depth < ARCHIVE_NESTING_MAX))
+            continue;
+        const char *name = members.name ? build_printf(build, "%s(%s)", path, members.name) : path;
+        Str whole = members_load(&members, FATBIN_IMAGE_MAX + 1);
+        if (whole.len > FATBIN_IMAGE_MAX)
+            ok = FAIL(error, "%s: larger than the limit of %d MB", name, FATBIN_IMAGE_MAX >> 20);
+        else if (!members.damaged)
+            ok = is_ptx ? ptx_file_read(build, name, whole, error)
+                        : read_members(build, name, whole, depth + 1, error);
+    }
+    return (members_close(&members, error) || FAIL_IN(error, "%s", path)) && ok;
+}
+
+bool ptx_packed_read(Build *build, const char *path, Str bytes, Error *error) {
+    return read_members(build, path, bytes, 1, error);
 }
