@@ -221,7 +221,7 @@ static bool read_binary(FileReader reader, Build *build, const char *path, Str b
     size_t first_kernel = build->kernels.count;
     size_t first_image = build->images.count;
     reader.images.build = build;
-    reader.images.next_module = images_next_module(build);
+    reader.images.next_module = build->next_module;
     reader.member = build_text(build, path);
     bool ok = read_file(&reader, bytes, error);
     images_free(&reader.images);

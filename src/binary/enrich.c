@@ -72,7 +72,7 @@ static void enrich_kernels(Build *build, size_t first, const Build *object) {
 }
 
 static void copy_images(Build *build, const Build *object, const char *member) {
-    size_t first_module = images_next_module(build);
+    size_t first_module = build->next_module;
     VEC_EACH (image, object->images) {
         Image copy = *image;
         copy.member = member;
@@ -82,7 +82,7 @@ static void copy_images(Build *build, const Build *object, const char *member) {
         copy.kernels = arena_alloc(build_arena(build), image->kernel_count * sizeof(char *));
         for (size_t i = 0; i < image->kernel_count; i++)
             copy.kernels[i] = build_text(build, image->kernels[i]);
-        VEC_PUSH(build->images, copy);
+        build_add_image(build, copy);
     }
 }
 

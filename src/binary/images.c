@@ -160,7 +160,7 @@ static void add_image(ImageReader *reader, const FatbinImage *stored, const Code
             image.kernels[image.kernel_count++] = code->functions[i].symbol;
     for (size_t i = 0; i < code->ptx_kernel_count; i++)
         image.kernels[image.kernel_count++] = build_text(build, code->ptx_kernels[i]);
-    VEC_PUSH(build->images, image);
+    build_add_image(build, image);
 }
 
 bool images_read(ImageReader *reader, const Fatbins *fatbins, const char *member,
@@ -206,11 +206,4 @@ bool images_read(ImageReader *reader, const Fatbins *fatbins, const char *member
 void images_free(ImageReader *reader) {
     for (size_t i = 0; i < IMAGE_WORKERS_MAX; i++)
         unpacker_free(&reader->workers[i].unpacker);
-}
-
-size_t images_next_module(const Build *build) {
-    size_t next = 0;
-    VEC_EACH (image, build->images)
-        next = image->module < next ? next : image->module + 1;
-    return next;
 }

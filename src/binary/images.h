@@ -33,5 +33,3 @@ void images_free(ImageReader *reader);
 
 // Makes the text of an entry that was read elsewhere the Build's. Its arrays stay where they are.
 void images_intern(const Build *build, Kernel *kernel);
-// A number that no image of the Build has as its module, nor any higher one.
-size_t images_next_module(const Build *build);

@@ -112,7 +112,7 @@ bool others_read_embedded(Build *build, const char *object, size_t compiled_imag
               (!elf_file_is(bytes) || program_data_fatbins(&fatbins, bytes, error) ||
                FAIL_IN(error, "%s", object));
     if (ok && fatbins.images.count) {
-        ImageReader images = {build, object, .next_module = images_next_module(build),
+        ImageReader images = {build, object, .next_module = build->next_module,
                               .next_number = compiled_images};
         ok = images_read(&images, &fatbins, object, true, error) || FAIL_IN(error, "%s", object);
         images_free(&images);

@@ -5,7 +5,6 @@
 #include "base/scratch.h"
 #include "binary/binary.h"
 #include "binary/code.h"
-#include "binary/images.h"
 #include "log/log.h"
 #include "model/pattern.h"
 
@@ -77,7 +76,7 @@ static void add_image(Build *build, const char *path, Str text, const Code *code
                    code->arch,
                    path,
                    build_text(build, code_toolkit_name(arena, code->toolkit)),
-                   images_next_module(build),
+                   build->next_module,
                    .disk_bytes = (int64_t)text.len,
                    .raw_bytes = (int64_t)text.len,
                    .compression = COMPRESSION_NONE,
@@ -86,7 +85,7 @@ static void add_image(Build *build, const char *path, Str text, const Code *code
                    .kernels_known = true};
     for (size_t i = 0; i < image.kernel_count; i++)
         image.kernels[i] = build_text(build, code->ptx_kernels[i]);
-    VEC_PUSH(build->images, image);
+    build_add_image(build, image);
 }
 
 typedef struct {

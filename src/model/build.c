@@ -154,6 +154,12 @@ Diagnostic *build_add_diagnostic(Build *build, const Diagnostic *diagnostic) {
     return &build->diagnostics.items[hint->number - 1];
 }
 
+void build_add_image(Build *build, Image image) {
+    VEC_PUSH(build->images, image);
+    if (image.module >= build->next_module)
+        build->next_module = image.module + 1;
+}
+
 void build_add_gap(Build *build, FindingId id, const char *where, const char *format, ...) {
     Buf *message = scratch(build);
     va_list args;

@@ -81,6 +81,7 @@ typedef struct {
     VEC(Phase) phases;
     VEC(Input) inputs;
     size_t kernels_read, diagnostics_read; // with repeats, to tell whether an input held any
+    size_t next_module;                    // above that of every image
     // How much input there was. Other counts than a baseline's show that a part may be missing.
     size_t ptxas_runs;     // that logs show: one for each source and architecture
     size_t shard_overlaps; // for each input, its architectures that an earlier one has too
@@ -115,6 +116,7 @@ const Caller *build_caller(const Build *build, const char *file, int64_t line,
 // The result is valid until the next one is added, and may be changed.
 Kernel *build_add_kernel(Build *build, const Kernel *kernel);
 Diagnostic *build_add_diagnostic(Build *build, const Diagnostic *diagnostic);
+void build_add_image(Build *build, Image image);
 PRINTF_LIKE(4)
 void build_add_gap(Build *build, FindingId id, const char *where, const char *format, ...);
 

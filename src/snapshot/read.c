@@ -132,9 +132,7 @@ static bool visit(void *context, const char *name, const json_t *value, bool is_
 
 bool snapshot_read(Build *build, const char *path, Str text, Error *error) {
     Reading r = {.rows = {build, error}, .input = {build_text(build, path), INPUT_REPORT, true}};
-    VEC_EACH (image, build->images)
-        if (image->module >= r.rows.first_module)
-            r.rows.first_module = image->module + 1;
+    r.rows.first_module = build->next_module;
     size_t first_kernel = build->kernels.count;
     if (!walk_object(text, visit, &r, error))
         return FAIL_IN(error, "%s", path);

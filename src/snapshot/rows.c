@@ -228,7 +228,7 @@ static void read_image(RowReader *r, const json_t *row) {
     const json_t *item;
     json_array_foreach (kernels, i, item)
         image.kernels[i] = build_text(r->build, needed(r, "kernels", json_string_value(item)));
-    VEC_PUSH(r->build->images, image);
+    build_add_image(r->build, image);
 }
 
 static void read_gap(RowReader *r, const json_t *row) {
