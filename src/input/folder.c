@@ -6,6 +6,7 @@
 #include "input/binaries.h"
 #include "input/manifest.h"
 #include "input/others.h"
+#include "input/shelves.h"
 #include "log/log.h"
 #include "record/checkout.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     Checkout checkout;
     VEC(Unit) units;
     Map linked; // the hashes of the objects that a device link has read
+    Map failed; // the sources whose compiles have failed
 } Reader;
 
 bool folder_knows(Str head) {
@@ -77,11 +79,13 @@ static Str last_lines(Str text) {
 }
 
 // A failure counts even if none of its messages is one that the log reader knows.
-static void add_failure(Reader *reader, const Unit *unit) {
+static void add_failure(Reader *reader, const Unit *unit, size_t first_diagnostic) {
     Build *build = reader->build;
-    VEC_EACH (diagnostic, build->diagnostics)
-        if (diagnostic->severity == SEVERITY_ERROR && diagnostic->source == unit->source)
-            return;
+    bool is_told = map_put(&reader->failed, MAP_KEY(unit->source))->number++;
+    for (size_t i = first_diagnostic; i < build->diagnostics.count; i++)
+        is_told |= build->diagnostics.items[i].severity == SEVERITY_ERROR;
+    if (is_told)
+        return;
     Diagnostic failure = {.id = FINDING_BUILD_FAILED,
                           .severity = SEVERITY_ERROR,
                           .producer = PRODUCER_NVCC,
@@ -153,6 +157,7 @@ static bool read_unit(Reader *reader, const Unit *unit, Error *error) {
     context.flags |= record->flags & RECORD_DEBUG ? KERNEL_DEBUG : 0;
     context.flags |= record->flags & RECORD_RELOCATABLE ? KERNEL_PROVISIONAL : 0;
     size_t first_kernel = build->kernels.count;
+    size_t first_diagnostic = build->diagnostics.count;
     if (!log_read_text(build, record->output, &context, error))
         return false;
     VEC_EACH (step, record->steps)
@@ -160,7 +165,7 @@ static bool read_unit(Reader *reader, const Unit *unit, Error *error) {
                                         step->arch, step->start_us, step->duration_us,
                                         step->peak_bytes, build_text(build, step->cache)});
     if (record->status) {
-        add_failure(reader, unit);
+        add_failure(reader, unit, first_diagnostic);
         return true;
     }
     add_gaps(reader, unit);
@@ -204,16 +209,20 @@ static bool read_once(Reader *reader, Unit *unit, Error *error) {
 
 // A link's figures replace those of the compiles that wait for one. So it comes right after its
 // own objects, and before those of another program, which may have a kernel of the same name.
-static bool read_link(Reader *reader, Unit *link, const Map *by_hash, Error *error) {
+static bool read_link(Reader *reader, Unit *link, const Map *by_hash, Shelves *shelves,
+                      Error *error) {
     bool ok = true;
     VEC_EACH (hash, link->record.linked) {
         const MapEntry *object = map_get(by_hash, str(*hash));
         Unit *unit = object ? object->pointer : NULL;
+        if (unit && unit->is_read)
+            shelves_take(shelves, unit->source);
         if (unit && unit->source)
             map_put(&link->linked_sources, str(unit->source));
         ok = ok && (!unit || read_once(reader, unit, error));
     }
     ok = ok && read_once(reader, link, error);
+    shelves_put(shelves);
     map_free(&link->linked_sources);
     return ok;
 }
@@ -228,8 +237,10 @@ static bool read_units(Reader *reader, Error *error) {
             VEC_PUSH(links, unit);
     }
     bool ok = true;
+    Shelves shelves = {reader->build, reader->build->kernels.count};
     VEC_EACH (link, links)
-        ok = ok && read_link(reader, *link, &by_hash, error);
+        ok = ok && read_link(reader, *link, &by_hash, &shelves, error);
+    shelves_close(&shelves);
     VEC_EACH (unit, reader->units)
         ok = ok && (unit->record.flags & RECORD_LINKS || read_once(reader, unit, error));
     VEC_FREE(links);
@@ -267,6 +278,7 @@ bool folder_read(Build *build, const char *path, Error *error) {
     objects_free(&objects);
     map_free(&reader.checkout.hashes);
     map_free(&reader.linked);
+    map_free(&reader.failed);
     arena_free(&reader.arena);
     return ok;
 }
