@@ -6,7 +6,6 @@
 #include "analysis/cover_gpus.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 typedef enum {
     FIELD_OTHER,
@@ -83,7 +82,8 @@ typedef struct {
     Error *error;
     Profile taken;   // from the tables that say most
     int detail;      // of those
-    uint64_t header; // their header's hash
+    uint64_t kind;   // of those: a hash of their report's name and their header
+    uint64_t report; // a hash of the name that nsys gave last
     char separator;
     VEC(Str) cells;
     VEC(Column) columns;
@@ -112,20 +112,34 @@ static bool split_cells(Csv *csv, Str line, char separator) {
     return true;
 }
 
-static bool is_in_any_case(Str text, const char *name) {
-    return text.len == strlen(name) && (!text.len || strncasecmp(text.ptr, name, text.len) == 0);
+static bool is_joiner(char c) {
+    return c == ' ' || c == '_' || c == '-' || c == '.';
+}
+
+// In any case, and however its words are joined.
+static bool spells(Str text, const char *name) {
+    for (size_t at = 0;; at++, name++) {
+        while (at < text.len && is_joiner(text.ptr[at]))
+            at++;
+        while (is_joiner(*name))
+            name++;
+        if (at == text.len || !*name)
+            return at == text.len && !*name;
+        if (tolower((unsigned char)text.ptr[at]) != tolower((unsigned char)*name))
+            return false;
+    }
 }
 
 static Field field_named(Str name) {
     for (size_t i = 0; i < COUNT_OF(headings); i++)
-        if (is_in_any_case(name, headings[i].name))
+        if (spells(name, headings[i].name))
             return headings[i].field;
     return FIELD_OTHER;
 }
 
 static bool has_cell(const Csv *csv, const char *text) {
     VEC_EACH (cell, csv->cells)
-        if (is_in_any_case(*cell, text))
+        if (spells(*cell, text))
             return true;
     return false;
 }
@@ -158,15 +172,15 @@ static int detail_of(const Csv *csv) {
 
 // Each launch counts once, so of nsys's reports only one kind is taken. A table of that same kind
 // is another run's.
-static void choose_table(Csv *csv, uint64_t header) {
+static void choose_table(Csv *csv, uint64_t kind) {
     int detail = detail_of(csv);
     if (detail > csv->detail) {
         profile_free(&csv->taken);
         csv->taken = (Profile){.stopped = csv->taken.stopped};
         csv->detail = detail;
-        csv->header = header;
+        csv->kind = kind;
     }
-    if (!detail || (csv->profiler == PROFILER_NSYS && header != csv->header))
+    if (!detail || (csv->profiler == PROFILER_NSYS && kind != csv->kind))
         csv->columns.count = 0;
 }
 
@@ -206,7 +220,7 @@ static Str cell_of(const Csv *csv, Field field) {
 static bool read_amount(Csv *csv, Str text, Str unit, int64_t *amount, bool *rounded) {
     unit = str_head(unit, str_find(unit, "/")); // "byte/block"
     size_t at = 0;
-    while (at < COUNT_OF(units) && !is_in_any_case(unit, units[at].name))
+    while (at < COUNT_OF(units) && !spells(unit, units[at].name))
         at++;
     if (!starts_with_digit(text))
         return true; // "n/a"
@@ -340,12 +354,16 @@ static bool read_row(Csv *csv) {
 // Other lines are the program's output, or the profiler's messages.
 static bool read_line(Csv *csv, Str line, bool is_last) {
     csv->taken.stopped |= str_starts(line, "==ERROR==");
+    // "Processing [run.sqlite] with [reports/cuda_gpu_sum.py]...": two reports can share a header.
+    if (str_starts(line, "Processing ["))
+        for (Str rest = str_trim(line), name; str_next(&rest, "/\\[", &name);)
+            csv->report = str_hash(name);
     if (is_header(csv, line)) {
         finish_launch(csv);
         csv->profiler =
             has_cell(csv, "ID") && has_cell(csv, "Kernel Name") ? PROFILER_NCU : PROFILER_NSYS;
         read_columns(csv);
-        choose_table(csv, str_hash(str_trim(line)));
+        choose_table(csv, csv->report ^ str_hash(str_trim(line)));
         return true;
     }
     if (!csv->columns.count)
