@@ -2,6 +2,7 @@
 
 #include "base/archive.h"
 #include "binary/binary.h"
+#include "binary/code.h"
 #include "binary/elf_file.h"
 #include "binary/program.h"
 #include "binary/windows.h"
@@ -20,7 +21,7 @@ typedef enum {
     KIND_COMPILED,
     KIND_WHEEL,
     KIND_CUPY,
-    KIND_PTX, // only where there is nothing else: beside a binary, it is a step on the way to that
+    KIND_PTX,
     KIND_OTHER,
 } Kind;
 
@@ -107,13 +108,42 @@ static bool read_binary(Build *build, const Binary *binary, Map *seen, Error *er
     bool ok = stream_open(&stream, binary->path, error) && binary_load(&stream, &bytes, error);
     if (ok && binary->kind == KIND_CUPY)
         ok = cupy_read(build, binary->path, bytes, error);
-    else if (ok && binary->kind == KIND_PTX)
-        ok = ptx_file_read(build, binary->path, bytes, error);
     else if (ok && triton_knows(binary->path))
         ok = triton_read(build, binary->path, bytes, error);
     else if (ok && binary_is(bytes) && !(seen && binaries_repeat(seen, bytes)))
         ok = binary_read_stream(build, &stream, error);
     stream_close(&stream);
+    return ok;
+}
+
+// PTX whose kernels a binary has was a step on the way to that.
+static bool has_own_kernel(Str text, const Map *compiled) {
+    Arena arena = {0};
+    Code code;
+    bool has = !ptx_read(text, &arena, &code, &(Error){0}); // reading it will say why
+    for (size_t i = 0; i < code.ptx_kernel_count; i++)
+        has |= !map_get(compiled, str(code.ptx_kernels[i]));
+    arena_free(&arena);
+    return has;
+}
+
+static bool read_ptx_files(Build *build, Binaries binaries, size_t first_image, Error *error) {
+    Map compiled = {0};
+    for (size_t i = first_image; i < build->images.count; i++)
+        for (size_t k = 0; k < build->images.items[i].kernel_count; k++)
+            map_put(&compiled, str(build->images.items[i].kernels[k]));
+    bool ok = true;
+    VEC_EACH (binary, binaries) {
+        if (!ok || binary->kind != KIND_PTX)
+            continue;
+        Stream stream;
+        Str text;
+        ok = stream_open(&stream, binary->path, error) &&
+             stream_all(&stream, FATBIN_IMAGE_MAX, &text, error) &&
+             (!has_own_kernel(text, &compiled) || ptx_file_read(build, binary->path, text, error));
+        stream_close(&stream);
+    }
+    map_free(&compiled);
     return ok;
 }
 
@@ -151,13 +181,11 @@ bool binaries_read(Build *build, const char *folder, Error *error) {
     }
     VEC_SORT(binaries, binary_order);
     size_t found = build->images.count + build->gaps.count;
-    bool has_code = false;
-    VEC_EACH (binary, binaries) {
-        if (!ok || (binary->kind == KIND_PTX && has_code))
-            break;
-        ok = read_binary(build, binary, binaries.count > 1 ? &seen : NULL, error);
-        has_code = binary->kind != KIND_PTX && found < build->images.count + build->gaps.count;
-    }
+    size_t first_image = build->images.count;
+    VEC_EACH (binary, binaries)
+        if (ok && binary->kind != KIND_PTX)
+            ok = read_binary(build, binary, binaries.count > 1 ? &seen : NULL, error);
+    ok = ok && read_ptx_files(build, binaries, first_image, error);
     if (ok && found == build->images.count + build->gaps.count)
         ok = FAIL(error,
                   "%s: no CUDA objects or records, and no library or program with device code",

@@ -53,7 +53,7 @@ static bool read_stream(Build *build, Stream *stream, Progress progress, InputKi
     const Build was = *build;
     if (!log_read(build, stream, &context, error))
         return false;
-    // As in a folder, PTX counts only where there is nothing else.
+    // Beside a log, PTX was a step of that build.
     if (!is_packed(bytes) || build->kernels_read > was.kernels_read ||
         build->diagnostics_read > was.diagnostics_read || build->gaps.count > was.gaps.count)
         return true;
