@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# inputs.sh TOOL [LIBRARIES]: CPU seconds and peak memory of `gate` on inputs, small and large:
-# records with their headers, Triton's and CuPy's caches, a Windows library, a .tar.bz2, PTX (with
-# `covers` too), and LIBRARIES (by default, the toolkit's), which cuobjdump reads too.
+# inputs.sh TOOL [LIBRARIES]: seconds, CPU seconds and peak memory of `gate` on inputs of each size
+# in $COUNTS: records with their headers, Triton's and CuPy's caches, a Windows library, a .tar.bz2,
+# PTX (with `covers` too), and LIBRARIES (by default, the toolkit's), which cuobjdump reads too.
 set -euo pipefail
 tool=$(realpath "$1")
 tests=$(realpath "$(dirname "$0")/..")
@@ -13,8 +13,9 @@ cd "$scratch"
 measure() {
     local name=$1
     shift
-    command time -o times -f '%U %S %M' "$@" >/dev/null 2>&1 || true
-    tail -n 1 times | awk -v name="$name" '{ printf "%-28s %8.2f %8d\n", name, $1 + $2, $3 / 1024 }'
+    command time -o times -f '%e %U %S %M' "$@" >/dev/null 2>&1 || true
+    tail -n 1 times |
+        awk -v name="$name" '{ printf "%-28s %8.2f %8.2f %8d\n", name, $1, $2 + $3, $4 / 1024 }'
 }
 
 mkdir -p project/include built
@@ -26,8 +27,8 @@ cat "$tests/launch/sources/bounded.cu" >>project/k.cu
 "$tool" launch nvcc -c -arch=sm_80 -Iproject/include project/k.cu -o built/k.o
 tar -xf "$tests/launch/sources/jit-caches.tar.xz"
 
-printf '%-28s %8s %8s\n' input 'CPU s' MB
-for count in 10 2000; do
+printf '%-28s %8s %8s %8s\n' input seconds 'CPU s' MB
+for count in ${COUNTS:-10 2000}; do
     mkdir "records-$count" "triton-$count"
     for ((i = 0; i < count; i++)); do
         cp built/k.o "records-$count/$i.o" && cp built/k.o.spillway "records-$count/$i.o.spillway"
