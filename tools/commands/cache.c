@@ -1,5 +1,6 @@
 #include "cache/cache.h"
 #include "base/file.h"
+#include "base/words.h"
 #include "cache/folder.h"
 #include "cache/store.h"
 #include "cache/tally.h"
@@ -30,19 +31,36 @@ static int by_step(const void *one, const void *other) {
     return order ? order : strcmp(a->result, b->result);
 }
 
+static void write_totals(Page *page, const Tally *tally, const char *title, const char *steps) {
+    long long hits = 0;
+    long long misses = 0;
+    long long skipped = 0;
+    VEC_EACH (row, *tally) {
+        if (!word_in(str(row->step), steps))
+            continue;
+        if (cache_is_hit(row->result))
+            hits += row->count;
+        else if (str_starts(str(row->result), "miss"))
+            misses += row->count;
+        else
+            skipped += row->count;
+    }
+    page_begin(page, LINE_PARAGRAPH);
+    page_printf(page, STYLE_PLAIN, "%s: %lld hit%s, %lld miss%s", title, hits, plural((size_t)hits),
+                misses, misses == 1 ? "" : "es");
+    if (skipped)
+        page_printf(page, STYLE_PLAIN, ", %lld skipped", skipped);
+    page_end(page);
+}
+
 static void write_tally(Page *page, const char *folder) {
     Arena arena = {0};
     Tally tally = {0};
     tally_load(&tally, &arena, folder);
     VEC_SORT(tally, by_step);
-    int64_t hits = 0;
-    int64_t misses = 0;
-    VEC_EACH (row, tally) {
-        hits += cache_is_hit(row->result) ? row->count : 0;
-        misses += str_starts(str(row->result), "miss") ? row->count : 0;
-    }
-    page_line(page, LINE_PARAGRAPH, STYLE_PLAIN, "%lld hit%s, %lld miss%s", (long long)hits,
-              plural((size_t)hits), (long long)misses, misses == 1 ? "" : "es");
+    write_totals(page, &tally, "Whole objects, one for each compile", "object");
+    write_totals(page, &tally, "Steps of the compiles that ran, for each architecture",
+                 "cicc ptxas");
     if (tally.count) {
         Table table = {.page = page};
         page_gap(page);
