@@ -223,8 +223,9 @@ void link_add(Links *links, OpenEntries *open, Arch arch, const FigureLine *figu
 void link_finish(Links *links) {
     Build *build = links->cursor->build;
     Kernel *all = build->kernels.items;
-    size_t kept = 0;
-    for (size_t i = 0; i < build->kernels.count; i++) {
+    // Only a link replaces entries, and it may reach back to those of earlier inputs.
+    size_t kept = links->slots.count ? 0 : links->cursor->first_kernel;
+    for (size_t i = kept; i < build->kernels.count; i++) {
         size_t linked = i < links->slots.count ? links->slots.items[i].linked : 0;
         size_t from = !all[i].count && linked > i ? linked - 1 : i;
         Kernel kernel = all[from];
