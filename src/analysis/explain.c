@@ -1,5 +1,7 @@
 #include "analysis/explain.h"
 
+#include "analysis/occupancy.h"
+
 #include <stdlib.h>
 
 enum {
@@ -128,8 +130,17 @@ static void explain_performance_loss(Buf *out, const char *message) {
         {"crossing function boundary",
          "A function was not inlined, and is called while a wgmma runs. Mark it __forceinline__, "
          "or remove a printf or assert."},
-        {"insufficient register resources", "The accumulators do not fit the register limit. Use a "
-                                            "smaller tile, or fewer threads in __launch_bounds__."},
+        {"resources for the wgmma pipeline",
+         "Either other code writes an accumulator between two wgmmas, or the accumulators do not "
+         "fit the register limit. Move that code after wgmma.wait_group, or use a smaller tile, "
+         "fewer threads in __launch_bounds__ or a higher count in setmaxnreg."},
+        {"insufficient register resources",
+         "The function does not fit its register limit. Use a smaller tile, fewer threads in "
+         "__launch_bounds__ or a higher count in setmaxnreg."},
+        {"defining accumulator registers",
+         "Other code writes a wgmma's accumulators while it runs. The compiler may have moved "
+         "their zeroing there, or added copies. Set them before wgmma.fence, and pin each there "
+         "and after wgmma.wait_group with asm volatile(\"\" : \"+f\"(x) :: \"memory\")."},
         {"non wgmma instructions", "Other code touches a wgmma's registers while it runs. Move "
                                    "that code before wgmma.fence or after wgmma.wait_group."},
         {"in divergent path", "ptxas cannot tell that the whole warpgroup takes this branch. "
@@ -147,6 +158,23 @@ static void explain_performance_loss(Buf *out, const char *message) {
     for (size_t i = 0; i < COUNT_OF(reasons) && !out->len; i++)
         if (strstr(message, reasons[i][0]))
             buf_text(out, reasons[i][1]);
+}
+
+// "Insufficient registers (128) to compile instruction ... register target of 154 or higher."
+static void explain_wide_instruction(Buf *out, const char *message) {
+    static const char lead[] = "register target of ";
+    const char *target = strstr(message, lead);
+    long long needed = target ? strtoll(target + strlen(lead), NULL, 10) : 0;
+    // The architectures agree on registers, and this is the first with instructions so wide.
+    const ArchLimits *limits = arch_limits((Arch){90, 0});
+    if (needed <= 0 || needed > limits->regs_per_thread)
+        return;
+    buf_printf(out,
+               "One instruction, such as a wide wgmma, needs %lld registers at once, and must fit "
+               "the kernel's count at launch whatever setmaxnreg adds. Allow that many, as "
+               "__launch_bounds__(%lld, 1) or fewer threads would, or use two narrower "
+               "instructions.",
+               needed, (long long)occupancy_largest_block(limits, needed));
 }
 
 // By symbol: the threads of a kernel's launch bound, or SIZE_MAX where its entries differ.
@@ -172,6 +200,8 @@ void explain_diagnostics(Build *build) {
             explain_launch_bound(&text, diagnostic, bound ? (int64_t)bound->number : 0);
         } else if (diagnostic->id == FINDING_PERFORMANCE_LOSS) {
             explain_performance_loss(&text, diagnostic->message);
+        } else if (diagnostic->id == FINDING_REGISTER_LIMIT_TOO_LOW) {
+            explain_wide_instruction(&text, diagnostic->message);
         } else if (diagnostic->id == FINDING_TOO_MUCH_SHARED_MEMORY ||
                    diagnostic->id == FINDING_TOO_MUCH_CONSTANT_MEMORY ||
                    diagnostic->id == FINDING_TOO_MUCH_LOCAL_MEMORY ||

@@ -28,6 +28,11 @@ bool local_has_data(const Kernel *kernel) {
     return local_bytes(kernel) > spilled + ACCESS_BYTES_MAX;
 }
 
+bool local_sites_may_spill(const Kernel *kernel) {
+    return !metric_known(&kernel->metrics, METRIC_SPILL_INSTRUCTIONS) &&
+           (kernel_spills(kernel) || !kernel_spills_known(kernel));
+}
+
 LocalGrowth local_growth(const Kernel *before, const Kernel *after) {
     LocalGrowth growth = {local_bytes(before), local_bytes(after),
                           local_bytes_known(before) && local_bytes_known(after)};

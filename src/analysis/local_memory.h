@@ -8,6 +8,8 @@ int64_t local_bytes(const Kernel *kernel);
 bool local_bytes_known(const Kernel *kernel);
 // Whether it uses more than its spills can explain.
 bool local_has_data(const Kernel *kernel);
+// Whether its local_sites may hold spills too, as before CUDA 12.6, which marks none.
+bool local_sites_may_spill(const Kernel *kernel);
 
 typedef struct {
     int64_t before, after;

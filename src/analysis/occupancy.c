@@ -239,7 +239,9 @@ bool occupancy_cliffs(const Kernel *kernel, Cliffs *cliffs) {
     Occupancy now = occupancy_of(limits, demand);
     cliffs->blocks = now.blocks;
     cliffs->limiter = (Limiter)__builtin_ctz(now.limiters);
-    if (occupancy_is_upper_bound(kernel))
+    // The counts of `setmaxnreg` must fit what the kernel has at launch, so that cannot just
+    // change.
+    if (occupancy_is_upper_bound(kernel) || kernel->setmaxnreg_count)
         return true;
     if (cliffs->limiter != LIMITER_THREADS && cliffs->limiter != LIMITER_BLOCKS)
         find_gain(limits, demand, cliffs);

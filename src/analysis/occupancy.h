@@ -63,8 +63,8 @@ typedef struct {
     int64_t more_registers, blocks_left;
 } Cliffs;
 
-// False if the occupancy is unknown, or the block size alone rules out a launch. An upper bound has
-// neither a gain nor a loss.
+// False if the occupancy is unknown, or the block size alone rules out a launch. An upper bound,
+// and a kernel with `setmaxnreg`, have neither a gain nor a loss.
 bool occupancy_cliffs(const Kernel *kernel, Cliffs *cliffs);
 // "3 registers fewer gives 3 blocks per SM instead of 2"; nothing if no saving would help.
 void occupancy_write_gain(Buf *out, const Cliffs *cliffs);

@@ -53,6 +53,9 @@ static bool list_trials(Sweep *sweep, const Build *build, Error *error) {
     Demand demand;
     if (kernel->flags & KERNEL_DEBUG)
         return FAIL(error, "it is built with -G; tune an optimised build");
+    if (kernel->setmaxnreg_count)
+        return FAIL(error, "`setmaxnreg` sets its limits, and could wait for ever under another "
+                           "launch bound; change its counts in the source");
     if (!occupancy_demand(kernel, &demand))
         return FAIL(error, "its occupancy is unknown; leave this architecture out with --arch");
     demand.registers = 0;

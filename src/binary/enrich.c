@@ -28,6 +28,9 @@ static void take_spills(const Build *build, Kernel *kernel, const Kernel *compil
         !metric_known(&compiled->metrics, METRIC_CUMULATIVE_STACK))
         metric_forget(&kernel->metrics, METRIC_CUMULATIVE_STACK);
     kernel->sites = copy_sites(build, compiled->sites, kernel->site_count = compiled->site_count);
+    if ((kernel->setmaxnreg_count = compiled->setmaxnreg_count))
+        kernel->setmaxnregs = arena_copy(build_arena(build), compiled->setmaxnregs,
+                                         kernel->setmaxnreg_count * sizeof(Setmaxnreg));
 }
 
 static void take_code(const Build *build, Kernel *kernel, const Kernel *compiled) {

@@ -127,7 +127,8 @@ static int64_t launch_of(Writer *writer, const Kernel *kernel) {
                            value[METRIC_REGISTERS],
                            demand.shared,
                            demand.barriers,
-                           value[METRIC_LAUNCH_BOUND]};
+                           value[METRIC_LAUNCH_BOUND],
+                           (int64_t)(intptr_t)kernel->setmaxnregs};
     size_t number;
     Json *json = &writer->launches.json;
     if (!pool_put(&writer->launches, MAP_KEY(key), &number))
@@ -149,6 +150,9 @@ static void write_line(Json *json, Writer *writer, const SourceLine *line) {
     json_open_array(json, NULL);
     buf_printf(&writer->text, "%s:%lld", line->place.file ? line->place.file : "?",
                (long long)line->place.line);
+    if (line->call)
+        buf_printf(&writer->text, ", inlined at %s:%lld", line->call->file,
+                   (long long)line->call->line);
     json_number(json, NULL, take_text(writer));
     source_line_write_chain(&writer->text, line, true);
     const int64_t numbers[] = {take_text(writer),  line->site->loop_depth, line->is_loop,

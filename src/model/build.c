@@ -119,6 +119,7 @@ Kernel *build_add_kernel(Build *build, const Kernel *kernel) {
     copy.sites = copy_array(build, ARRAY_BYTES(copy.sites, copy.site_count));
     copy.local_sites = copy_array(build, ARRAY_BYTES(copy.local_sites, copy.local_site_count));
     copy.loops = copy_array(build, ARRAY_BYTES(copy.loops, copy.loop_count));
+    copy.setmaxnregs = copy_array(build, ARRAY_BYTES(copy.setmaxnregs, copy.setmaxnreg_count));
     VEC_PUSH(build->kernels, copy);
     hint->number = build->kernels.count;
     return &build->kernels.items[hint->number - 1];

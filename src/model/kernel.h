@@ -20,10 +20,16 @@ typedef struct Caller {
 typedef struct {
     const char *file;
     int64_t line;
-    int64_t stores, loads; // instructions
+    int64_t stores, loads; // instructions; of a loop, all of local memory that it holds
     int64_t loop_depth;    // the loops around it; -1 if unknown
     const Caller *inlined_at;
 } SpillSite;
+
+// A count of registers that `setmaxnreg` gives some warpgroups, in place of the kernel's own.
+typedef struct {
+    int64_t registers;
+    int64_t spill_instructions; // that run under this count alone; -1 if unknown
+} Setmaxnreg;
 
 typedef enum {
     KERNEL_DEBUG = 1 << 0,       // built with -G
@@ -57,6 +63,8 @@ typedef struct {
     size_t site_count;
     SpillSite *local_sites, *loops; // local memory other than spills; a loop counts itself as depth
     size_t local_site_count, loop_count;
+    Setmaxnreg *setmaxnregs; // the lowest first
+    size_t setmaxnreg_count;
     const char *file; // where its code begins; if it runs a lambda, where that does
     int64_t line;
     const char *code_hash; // of its machine code, with all that it calls and the constants it reads

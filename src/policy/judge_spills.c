@@ -118,6 +118,21 @@ static void add_spill(Judge *judge, const KernelChange *change, FindingId id, Me
     judge_add_for_kernel(judge, kernel, item);
 }
 
+// The counts of `setmaxnreg` that it spills under, or else its own.
+static void write_register_limit(Buf *message, const Kernel *kernel) {
+    size_t named = 0;
+    for (size_t i = 0; i < kernel->setmaxnreg_count; i++)
+        if (kernel->setmaxnregs[i].spill_instructions > 0)
+            buf_printf(message, "%s%lld", named++ ? " and " : ", at `setmaxnreg`'s ",
+                       (long long)kernel->setmaxnregs[i].registers);
+    if (named)
+        buf_text(message, " registers");
+    else if (metric_known(&kernel->metrics, METRIC_REGISTERS))
+        buf_printf(message, ", at %lld registers%s",
+                   (long long)kernel->metrics.value[METRIC_REGISTERS],
+                   kernel->setmaxnreg_count ? " at launch" : "");
+}
+
 // In bytes where the input gives them.
 static int64_t spill_size(const Metrics *metrics) {
     return spill_bytes(metrics) ? spill_bytes(metrics) : metrics->value[METRIC_SPILL_INSTRUCTIONS];
@@ -156,8 +171,7 @@ static void judge_known_spills(Judge *judge, const KernelChange *change, Buf *me
     int64_t own_instructions = spill_figure(kernel, METRIC_SPILL_INSTRUCTIONS, own, true);
     if (in_bytes ? spill_bytes(metrics) : own_instructions) {
         write_spill(message, metrics, own_instructions);
-        if (metric_known(metrics, METRIC_REGISTERS))
-            buf_printf(message, ", at %lld registers", (long long)metrics->value[METRIC_REGISTERS]);
+        write_register_limit(message, kernel);
         add_spill(judge, change, own, in_bytes ? own_spills : instructions, message);
     }
     if (in_bytes ? metrics->value[METRIC_CALLEE_SPILLS]

@@ -137,6 +137,12 @@ static void read_details(RowReader *r, const json_t *row, Kernel *kernel) {
     kernel->sites = sites(r, row, "spill_sites", &kernel->site_count);
     kernel->local_sites = sites(r, row, "local_sites", &kernel->local_site_count);
     kernel->loops = sites(r, row, "loops", &kernel->loop_count);
+    const json_t *counts = list(r, row, "setmaxnreg");
+    kernel->setmaxnreg_count = json_array_size(counts);
+    kernel->setmaxnregs = mem_zeroed(kernel->setmaxnreg_count, sizeof *kernel->setmaxnregs);
+    json_array_foreach (counts, i, item)
+        kernel->setmaxnregs[i] = (Setmaxnreg){figure(r, item, "registers", 0),
+                                              figure(r, item, "spill_instructions", -1)};
 }
 
 static void read_entry(RowReader *r, const json_t *row, unsigned flags) {
@@ -165,6 +171,7 @@ static void read_entry(RowReader *r, const json_t *row, unsigned flags) {
     free(kernel.sites);
     free(kernel.local_sites);
     free(kernel.loops);
+    free(kernel.setmaxnregs);
 }
 
 static void read_kernel(RowReader *r, const json_t *row) {

@@ -86,6 +86,17 @@ static void put_sites(Json *json, const char *name, const SpillSite *sites, size
     json_close(json);
 }
 
+static void put_setmaxnregs(Json *json, const Kernel *kernel) {
+    json_open_array(json, "setmaxnreg");
+    for (size_t i = 0; i < kernel->setmaxnreg_count; i++) {
+        json_open_object(json, NULL);
+        json_amount(json, "registers", kernel->setmaxnregs[i].registers);
+        json_amount(json, "spill_instructions", kernel->setmaxnregs[i].spill_instructions);
+        json_close(json);
+    }
+    json_close(json);
+}
+
 static void put_conclusions(Json *json, const Kernel *kernel) {
     bool has_block = metric_known(&kernel->metrics, METRIC_BLOCK_SIZE);
     json_text(json, "block_size_from", has_block ? block_origin_name(kernel->block_from) : NULL);
@@ -103,6 +114,8 @@ static void put_conclusions(Json *json, const Kernel *kernel) {
         put_sites(json, "local_sites", kernel->local_sites, kernel->local_site_count);
     if (kernel->loop_count)
         put_sites(json, "loops", kernel->loops, kernel->loop_count);
+    if (kernel->setmaxnreg_count)
+        put_setmaxnregs(json, kernel);
 }
 
 static void put_kernel(const Writer *w, const Kernel *kernel) {

@@ -57,10 +57,10 @@ void advise_on_occupancy(Strings *sentences, const Build *build, const Kernel *k
         occupancy_write_refusal(text, kernel);
         end_sentence(&adviser);
     } else if (occupancy_is_upper_bound(kernel)) {
-        say(&adviser, "At most %" PRId64 "%% occupancy at %s %" PRId64 " threads",
+        say(&adviser,
+            "At most %" PRId64 "%% occupancy at %s %" PRId64
+            " threads, without its dynamic shared memory",
             adviser.value[METRIC_OCCUPANCY], origin, threads);
-        say(&adviser, "It takes dynamic shared memory of an unknown size: `--dynamic-shared`, the "
-                      "policy or `--profile` gives it");
     } else {
         say(&adviser, "%" PRId64 "%% occupancy at %s %" PRId64 " threads%s%s",
             adviser.value[METRIC_OCCUPANCY], origin, threads, known ? ", limited by " : "",
@@ -70,6 +70,14 @@ void advise_on_occupancy(Strings *sentences, const Build *build, const Kernel *k
         (i ? occupancy_write_loss : occupancy_write_gain)(text, &cliffs);
         end_sentence(&adviser);
     }
+    for (size_t i = 0, count = kernel->setmaxnreg_count; i < count; i++)
+        buf_printf(
+            text, "%s%" PRId64,
+            !i ? "It moves registers between its warpgroups: `setmaxnreg` gives their threads "
+            : i + 1 < count ? ", "
+                            : " or ",
+            kernel->setmaxnregs[i].registers);
+    end_sentence(&adviser);
     buf_free(text);
 }
 
@@ -122,16 +130,37 @@ static void name_spilling_calls(Adviser *adviser) {
     buf_free(&calls);
 }
 
+static const char need_fewer[] =
+    "keep fewer values live: smaller tiles or arrays for each thread, or less unrolling";
+
+static void explain_setmaxnreg(Adviser *adviser) {
+    const Kernel *kernel = adviser->kernel;
+    buf_text(&adviser->text, "The limit that counts is each branch's `setmaxnreg`");
+    size_t named = 0;
+    for (size_t i = 0; i < kernel->setmaxnreg_count; i++) {
+        const Setmaxnreg *set = &kernel->setmaxnregs[i];
+        if (set->spill_instructions > 0)
+            buf_printf(&adviser->text, "%s%" PRId64 "%s under %" PRId64 " registers",
+                       named ? ", " : ": ", set->spill_instructions,
+                       named ? "" : " of its spill instructions run", set->registers);
+        named += set->spill_instructions > 0;
+    }
+    say(adviser,
+        ". Raise a count by lowering another, so that they average at most the %" PRId64
+        " that a thread has at launch. Or %s",
+        adviser->value[METRIC_REGISTERS], need_fewer);
+}
+
 // ptxas spills where it meets a limit on registers, and the cure depends on whose limit that is.
 static void explain_register_limit(Adviser *adviser, const ArchLimits *limits) {
-    static const char need_fewer[] =
-        "keep fewer values live: smaller tiles or arrays for each thread, or less unrolling";
     int64_t registers = adviser->value[METRIC_REGISTERS];
     int64_t bound = adviser->value[METRIC_LAUNCH_BOUND];
     int64_t blocks = bound ? occupancy_of(limits, (Demand){bound, registers}).blocks : 0;
     bool at_bound = blocks && occupancy_register_budget(limits, bound, blocks) == registers;
     KernelId id = key_id(build_key(adviser->build, adviser->kernel->symbol));
-    if (registers >= limits->regs_per_thread)
+    if (adviser->kernel->setmaxnreg_count)
+        explain_setmaxnreg(adviser);
+    else if (registers >= limits->regs_per_thread)
         say(adviser,
             "It has all %" PRId64
             " registers that a thread can, so no option or launch bound helps. Instead, %s",
@@ -183,7 +212,10 @@ static void advise_on_spills(Adviser *adviser) {
     if (own && limits && metric_known(&kernel->metrics, METRIC_REGISTERS))
         explain_register_limit(adviser, limits);
     advise_on_callees(adviser);
-    if (!kernel->site_count)
+    if (kernel->local_site_count && local_sites_may_spill(kernel))
+        say(adviser, "Its spills are among the lines that use local memory. CUDA 12.6 and later "
+                     "tell them apart");
+    else if (!kernel->site_count)
         say(adviser,
             "For the lines that spill, give a build folder or binary made with `-lineinfo`");
 }
@@ -191,10 +223,16 @@ static void advise_on_spills(Adviser *adviser) {
 static void advise_on_local_memory(Adviser *adviser) {
     const Kernel *kernel = adviser->kernel;
     int64_t bytes = local_bytes(kernel);
-    if (local_has_data(kernel))
+    const char *place = first_place(adviser, kernel->local_sites, kernel->local_site_count);
+    if (bytes && !kernel_spills_known(kernel))
+        say(adviser,
+            "It uses %" PRId64 " bytes of local memory%s, which may hold spills or arrays. A build "
+            "folder, or a log of `-Xptxas -v`, says which",
+            bytes, place);
+    else if (local_has_data(kernel))
         say(adviser, "It keeps data%s in its %" PRId64 " bytes of local memory%s. %s",
             kernel_spills(kernel) ? " other than spills" : "", bytes,
-            first_place(adviser, kernel->local_sites, kernel->local_site_count),
+            local_sites_may_spill(kernel) ? "" : place,
             "An array stays in registers only if each index is a constant once loops are unrolled, "
             "and its address goes to no call. printf, and sin, cos and tan, use a little too");
 }

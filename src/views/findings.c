@@ -149,7 +149,7 @@ static void write_member(Page *page, const Report *report, const DiagnosticGroup
     page->shortened |= left > 0;
     if (left)
         page_printf(page, STYLE_FAINT, " and %zu more %s%s", left,
-                    member->symbol ? "kernel" : "place", plural(left));
+                    group->kernel_count == group->member_count ? "kernel" : "place", plural(left));
     page_end(page);
 }
 

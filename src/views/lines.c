@@ -9,7 +9,8 @@ static SourceLine *line_of(SourceLines *lines, Map *numbers, const Kernel *kerne
                            const SpillSite *site) {
     size_t at = site_number(numbers, kernel, site);
     if (at == lines->count)
-        lines->items[lines->count++] = (SourceLine){site_shown_line(kernel, site), site};
+        lines->items[lines->count++] =
+            (SourceLine){site_shown_line(kernel, site), site, site_call(kernel, site)};
     return &lines->items[at];
 }
 
@@ -20,18 +21,22 @@ static int by_place(const void *left, const void *right) {
     order = order ? order : COMPARE(a->place.line, b->place.line);
     order = order ? order : text_compare(a->site->file, b->site->file);
     order = order ? order : COMPARE(a->site->line, b->site->line);
-    return order ? order : COMPARE(a->site->loop_depth, b->site->loop_depth);
+    order = order ? order : COMPARE(a->site->loop_depth, b->site->loop_depth);
+    if (order || !a->call || !b->call)
+        return order ? order : COMPARE(!b->call, !a->call);
+    order = text_compare(a->call->file, b->call->file);
+    return order ? order : COMPARE(a->call->line, b->call->line);
 }
 
 static int64_t accesses(const SourceLine *line) {
-    return line->spill_stores + line->spill_loads + line->local_stores + line->local_loads;
+    int64_t own = line->spill_stores + line->spill_loads + line->local_stores + line->local_loads;
+    return own > line->held ? own : line->held;
 }
 
 static int by_weight(const void *left, const void *right) {
     const SourceLine *a = left;
     const SourceLine *b = right;
-    int order = COMPARE(accesses(b) > 0, accesses(a) > 0);
-    order = order ? order : COMPARE(b->site->loop_depth, a->site->loop_depth);
+    int order = COMPARE(b->site->loop_depth, a->site->loop_depth);
     order = order ? order : COMPARE(accesses(b), accesses(a));
     return order ? order : by_place(a, b);
 }
@@ -52,8 +57,14 @@ SourceLines source_lines(const Build *build, const Kernel *kernel, size_t most) 
         line->local_stores += kernel->local_sites[i].stores;
         line->local_loads += kernel->local_sites[i].loads;
     }
-    for (size_t i = 0; i < kernel->loop_count; i++)
-        line_of(&lines, &numbers, kernel, &kernel->loops[i])->is_loop = true;
+    for (size_t i = 0; i < kernel->loop_count; i++) {
+        const SpillSite *loop = &kernel->loops[i];
+        if (!loop->stores && !loop->loads && most != SIZE_MAX)
+            continue;
+        SourceLine *line = line_of(&lines, &numbers, kernel, loop);
+        line->is_loop = true;
+        line->held += loop->stores + loop->loads;
+    }
     map_free(&numbers);
     qsort(lines.items, lines.count, sizeof *lines.items, by_weight);
     lines.left_out = lines.count > most ? lines.count - most : 0;

@@ -6,7 +6,9 @@
 typedef struct {
     Caller place;          // the author's own line, if the chain has one
     const SpillSite *site; // the innermost line, with its chain and loop depth
+    const Caller *call;    // that `place` was inlined at, or NULL
     bool is_loop;
+    int64_t held; // a loop's accesses to local memory
     int64_t spill_stores, spill_loads, local_stores, local_loads;
 } SourceLine;
 
@@ -15,7 +17,8 @@ typedef struct {
     size_t count, left_out;
 } SourceLines;
 
-// The `most` that weigh most. They live as long as the Build.
+// The `most` that weigh most. Only SIZE_MAX brings loops that hold no use of local memory. They
+// live as long as the Build.
 SourceLines source_lines(const Build *build, const Kernel *kernel, size_t most);
 // "cub/a.cuh:7 < cub/b.cuh:90": the calls that were inlined into the line, innermost first. Unless
 // `whole`, only that one. Nothing if it is the line's own code.

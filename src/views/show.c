@@ -82,6 +82,15 @@ static void add_accesses(Table *table, int64_t stores, int64_t loads) {
         table_cell(table, STYLE_PLAIN, "");
 }
 
+// Two whole paths leave no room for the source.
+static void add_call(Table *table, const Caller *call, bool whole) {
+    if (call)
+        table_printf(table, STYLE_FAINT, "%s:%" PRId64, whole ? call->file : path_base(call->file),
+                     call->line);
+    else
+        table_cell(table, STYLE_FAINT, "");
+}
+
 static void write_lines(Page *page, const Report *report, const Kernel *kernel) {
     SourceLines lines =
         source_lines(report->build, kernel, details_shown(page, report, LINES_SHOWN, SIZE_MAX));
@@ -96,6 +105,7 @@ static void write_lines(Page *page, const Report *report, const Kernel *kernel) 
     table_column(&table, "spill st/ld", COLUMN_NUMBER);
     table_column(&table, "local st/ld", COLUMN_NUMBER);
     table_column(&table, "inlined from", report->display.all ? COLUMN_TEXT : COLUMN_PATH);
+    table_column(&table, "inlined at", COLUMN_TEXT);
     table_column(&table, source_heading(report->build), COLUMN_CODE);
     Source source = {0};
     Buf chain = {0};
@@ -113,6 +123,7 @@ static void write_lines(Page *page, const Report *report, const Kernel *kernel) 
         chain.len = 0;
         source_line_write_chain(&chain, line, report->display.all);
         table_cell(&table, STYLE_FAINT, buf_cstr(&chain));
+        add_call(&table, line->call, report->display.all);
         Str text = source_text(report->build, &source, line->place);
         table_printf(&table, STYLE_PLAIN, "%.*s", STR_ARG(text));
     }

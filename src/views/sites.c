@@ -1,5 +1,6 @@
 #include "views/sites.h"
 
+#include "analysis/local_memory.h"
 #include "base/path.h"
 #include "base/words.h"
 
@@ -58,6 +59,11 @@ Caller site_shown_line(const Kernel *kernel, const SpillSite *site) {
     return own.file ? own : (Caller){site->file, site->line, site->inlined_at};
 }
 
+const Caller *site_call(const Kernel *kernel, const SpillSite *site) {
+    Caller own = site_own_line(kernel, site);
+    return own.file ? own_link(kernel, own.inlined_at) : site->inlined_at;
+}
+
 static void write_link(Buf *out, const char *lead, const Caller *link) {
     buf_printf(out, "%s%s:%" PRId64, lead, link->file ? link->file : "?", link->line);
 }
@@ -79,9 +85,9 @@ void site_write(Buf *out, const Kernel *kernel, const SpillSite *site, bool whol
         write_link(out, link == innermost.inlined_at ? " through " : ", ", link);
     for (const Caller *link = own->inlined_at; link && whole; link = link->inlined_at)
         write_link(out, link == own->inlined_at ? ", inlined at " : ", ", link);
-    // A line of a small helper says little until one knows who called it.
-    if (!whole && own == &innermost && own->inlined_at && !is_compiled_file(kernel, own->file))
-        write_link(out, ", inlined at ", own->inlined_at);
+    const Caller *call = site_call(kernel, site);
+    if (!whole && call)
+        write_link(out, ", inlined at ", call);
 }
 
 static int by_weight(const void *left, const void *right) {
@@ -95,8 +101,14 @@ static int by_weight(const void *left, const void *right) {
 
 size_t site_number(Map *numbers, const Kernel *kernel, const SpillSite *site) {
     Caller own = site_own_line(kernel, site);
-    const uintptr_t key[] = {(uintptr_t)own.file, (uintptr_t)own.line, (uintptr_t)site->file,
-                             (uintptr_t)site->line, (uintptr_t)site->loop_depth};
+    const Caller *call = site_call(kernel, site);
+    const uintptr_t key[] = {(uintptr_t)own.file,
+                             (uintptr_t)own.line,
+                             (uintptr_t)site->file,
+                             (uintptr_t)site->line,
+                             (uintptr_t)site->loop_depth,
+                             call ? (uintptr_t)call->file : 0,
+                             call ? (uintptr_t)call->line : 0};
     MapEntry *entry = map_put(numbers, MAP_KEY(key));
     entry->number = entry->number ? entry->number : numbers->count;
     return entry->number - 1;
@@ -128,7 +140,7 @@ Sites item_sites(const Build *build, const Item *item) {
     const Kernel *kernel = item->kernel;
     if (item_is_spill(item))
         return sites_by_weight(build, kernel, kernel->sites, kernel->site_count);
-    if (kernel && item->id == FINDING_LOCAL_MEMORY)
+    if (kernel && item->id == FINDING_LOCAL_MEMORY && !local_sites_may_spill(kernel))
         return sites_by_weight(build, kernel, kernel->local_sites, kernel->local_site_count);
     return (Sites){0};
 }
@@ -136,7 +148,7 @@ Sites item_sites(const Build *build, const Item *item) {
 const char *sites_hint(const Build *build) {
     bool lacking = false;
     VEC_EACH (kernel, build->kernels)
-        lacking |= !kernel->site_count && kernel_spills(kernel);
+        lacking |= !kernel->site_count && !kernel->local_site_count && kernel_spills(kernel);
     if (!lacking)
         return NULL;
     VEC_EACH (input, build->inputs)

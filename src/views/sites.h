@@ -10,7 +10,7 @@ typedef struct {
 } Sites;
 
 // Numbers sites from 0, in the order of first sight. Those that differ only in the calls between a
-// library's line and the author's share a number.
+// library's line and the author's, or beyond site_call, share a number.
 size_t site_number(Map *numbers, const Kernel *kernel, const SpillSite *site);
 // One for each such number.
 Sites sites_by_weight(const Build *build, const Kernel *kernel, const SpillSite *sites,
@@ -26,6 +26,9 @@ bool path_is_in_project(const char *path);
 Caller site_own_line(const Kernel *kernel, const SpillSite *site);
 // The same, or else the site's innermost line.
 Caller site_shown_line(const Kernel *kernel, const SpillSite *site);
+// The call that the shown line was inlined at, or NULL: a line of a small helper says little
+// without it. After the author's own line, it is the author's too.
+const Caller *site_call(const Kernel *kernel, const SpillSite *site);
 // "src/k.cu:12 (3 stores, 2 loads, loop depth 2), inlined from cub/a.cuh:7". It leads with the
 // author's own line. A `whole` chain names every call between them, and those further out.
 void site_write(Buf *out, const Kernel *kernel, const SpillSite *site, bool whole);

@@ -19,6 +19,7 @@ typedef struct {
     // is the Nth block.
     Edges edges;
     SassOffsets stops; // instructions that never go on to the next
+    bool sets_registers;
     uint32_t *node_of; // each instruction; until the blocks are numbered, 1 where one starts
 } Tracer;
 
@@ -89,6 +90,12 @@ static bool trace(Tracer *tracer) {
         if (leaves && !step.conditional)
             VEC_PUSH(tracer->stops, (uint32_t)at);
     }
+    SassSetmaxnreg set;
+    for (uint64_t at = 0; sass_next_setmaxnreg(tracer->cubin->arch, tracer->code, &at, &set);
+         at += SASS_SIZE) {
+        tracer->node_of[at / SASS_SIZE] = 1;
+        tracer->sets_registers = true;
+    }
     return tables >= 0;
 }
 
@@ -101,7 +108,7 @@ static void make_graph(Tracer *tracer) {
     uint32_t *node_of = tracer->node_of;
     for (uint32_t at = 0; at <= tracer->code.len / SASS_SIZE; at++) {
         if (node_of[at])
-            VEC_PUSH(flow->blocks, (Nesting){at * SASS_SIZE});
+            VEC_PUSH(flow->blocks, (Block){at * SASS_SIZE});
         node_of[at] = (uint32_t)flow->blocks.count;
     }
     VEC_EACH (edge, tracer->edges)
@@ -118,26 +125,69 @@ static void make_graph(Tracer *tracer) {
     }
 }
 
-static bool find_depths(Tracer *tracer) {
+static bool find_loops(Tracer *tracer) {
     Flow *flow = tracer->flow;
+    Block *blocks = flow->blocks.items;
     size_t count = flow->blocks.count + 1;
     LoopNode *nodes = mem_zeroed(count, sizeof *nodes);
     flow->known = loops_find(&tracer->edges, nodes, count);
-    for (size_t node = 1; node < count; node++)
-        flow->blocks.items[node - 1].depth = nodes[node].depth;
     VEC_EACH (edge, tracer->edges) {
-        LoopNode *head = &nodes[edge->to];
-        if (!head->heads || !nodes[edge->from].rank || head->rank < nodes[edge->from].rank)
+        const LoopNode *head = &nodes[edge->to];
+        if (!head->heads || blocks[edge->to - 1].loop || !nodes[edge->from].rank ||
+            head->rank < nodes[edge->from].rank)
             continue;
-        size_t end =
-            edge->from + 1 < count ? flow->blocks.items[edge->from].offset : tracer->code.len;
-        VEC_PUSH(flow->loops, (Nesting){(uint32_t)end - SASS_SIZE, head->depth});
-        head->heads = false;
+        size_t end = edge->from + 1 < count ? blocks[edge->from].offset : tracer->code.len;
+        VEC_PUSH(flow->loops, (Loop){(uint32_t)end - SASS_SIZE, head->depth});
+        blocks[edge->to - 1].loop = (uint32_t)flow->loops.count;
+    }
+    for (size_t node = 1; flow->known && node < count; node++) {
+        Block *block = &blocks[node - 1];
+        uint32_t outer = nodes[node].outer ? blocks[nodes[node].outer - 2].loop : 0;
+        if (block->loop)
+            flow->loops.items[block->loop - 1].outer = outer;
+        else
+            block->loop = outer;
     }
     VEC_EACH (call, flow->calls)
         call->depth = (uint32_t)flow_depth(flow, call->depth);
     free(nodes);
     return flow->known;
+}
+
+// The count in a block that is entered with `before`.
+static uint32_t registers_in(const Tracer *tracer, const Block *block, uint32_t before) {
+    uint64_t at = block->offset;
+    SassSetmaxnreg set;
+    if (!sass_next_setmaxnreg(tracer->cubin->arch, str_head(tracer->code, at + SASS_SIZE), &at,
+                              &set))
+        return before;
+    return set.conditional ? 0 : set.registers;
+}
+
+// Carries each count along the edges. A block that two counts reach has none.
+static void find_registers(Tracer *tracer) {
+    Block *blocks = tracer->flow->blocks.items;
+    size_t count = tracer->flow->blocks.count + 1;
+    size_t *first = edges_index(&tracer->edges, count);
+    bool *seen = mem_zeroed(count, sizeof *seen);
+    VEC(uint32_t) changed = {0};
+    VEC_PUSH(changed, 0);
+    while (changed.count) {
+        uint32_t from = changed.items[--changed.count];
+        for (size_t i = first[from]; i < first[from + 1]; i++) {
+            uint32_t to = tracer->edges.items[i].to;
+            Block *block = &blocks[to - 1];
+            uint32_t registers = registers_in(tracer, block, from ? blocks[from - 1].registers : 0);
+            if (seen[to] && (!block->registers || block->registers == registers))
+                continue;
+            block->registers = seen[to] ? 0 : registers;
+            seen[to] = true;
+            VEC_PUSH(changed, to);
+        }
+    }
+    VEC_FREE(changed);
+    free(seen);
+    free(first);
 }
 
 bool flow_read(Flow *flow, Cubin *cubin, size_t owner, Error *error) {
@@ -150,8 +200,10 @@ bool flow_read(Flow *flow, Cubin *cubin, size_t owner, Error *error) {
     bool traced = trace(&tracer);
     if (traced)
         make_graph(&tracer);
-    if (!traced || !find_depths(&tracer))
+    if (!traced || !find_loops(&tracer))
         flow_free(flow);
+    else if (tracer.sets_registers)
+        find_registers(&tracer);
     flow->read = true;
     VEC_FREE(tracer.edges);
     VEC_FREE(tracer.stops);
@@ -159,9 +211,14 @@ bool flow_read(Flow *flow, Cubin *cubin, size_t owner, Error *error) {
     return true;
 }
 
-int64_t flow_depth(const Flow *flow, uint32_t offset) {
+Block flow_block(const Flow *flow, uint32_t offset) {
     size_t count = SORTED_COUNT(flow->blocks, block, block->offset <= offset);
-    return flow->known ? (int64_t)flow->blocks.items[count - 1].depth : -1;
+    return flow->known ? flow->blocks.items[count - 1] : (Block){0};
+}
+
+int64_t flow_depth(const Flow *flow, uint32_t offset) {
+    uint32_t loop = flow_block(flow, offset).loop;
+    return !flow->known ? -1 : loop ? (int64_t)flow->loops.items[loop - 1].depth : 0;
 }
 
 void flow_free(Flow *flow) {

@@ -80,6 +80,7 @@ bool loops_find(Edges *edges, LoopNode *nodes, size_t count) {
     for (; ok && ranks; ranks--) {
         LoopNode *node = &nodes[by_rank[ranks] - 1];
         uint32_t head = visits[by_rank[ranks]].head;
+        node->outer = head;
         node->depth = node->heads + (head ? nodes[head - 1].depth : 0);
         ok = node->depth <= LOOP_DEPTH_MAX;
     }

@@ -15,6 +15,7 @@ typedef VEC(Edge) Edges;
 typedef struct {
     uint32_t depth; // the loops that it is part of
     uint32_t rank;  // an edge leads to a lower one unless it closes a loop; 0 if it is not reached
+    uint32_t outer; // the node, plus 1, that starts the innermost of them other than its own; or 0
     bool heads;     // whether a loop starts here
 } LoopNode;
 

@@ -10,7 +10,17 @@ typedef struct {
     Sites spills, locals, loops;
     int64_t in_loops, deepest; // of its spills
     bool unknown_depth;
+    VEC(Setmaxnreg) setmaxnregs;
 } Gathered;
+
+// The function that is being gathered.
+typedef struct {
+    const Function *function;
+    Str code; // of its whole section
+    const Flow *flow;
+    int64_t depth;    // of the calls to it
+    SpillSite *loops; // one for each of the flow's
+} Scope;
 
 static int64_t add_depths(int64_t a, int64_t b) {
     return a < 0 || b < 0 ? -1 : a + b;
@@ -32,8 +42,50 @@ static bool add_site(SiteFinder *finder, Sites *sites, const Function *function,
     return true;
 }
 
-static SpillSite access_site(SassAccess access, int64_t depth) {
-    return (SpillSite){.stores = access.stores, .loads = !access.stores, .loop_depth = depth};
+// Adds an access to local memory to `sites`, and to each loop that holds it.
+static bool add_access(SiteFinder *finder, Sites *sites, const Scope *scope, uint32_t offset,
+                       Error *error) {
+    bool stores = sass_access(finder->cubin->arch, scope->code, offset).stores;
+    for (uint32_t loop = flow_block(scope->flow, offset).loop; loop;
+         loop = scope->flow->loops.items[loop - 1].outer) {
+        scope->loops[loop - 1].stores += stores;
+        scope->loops[loop - 1].loads += !stores;
+    }
+    SpillSite site = {.stores = stores,
+                      .loads = !stores,
+                      .loop_depth = add_depths(scope->depth, flow_depth(scope->flow, offset))};
+    return add_site(finder, sites, scope->function, offset, site, error);
+}
+
+static Setmaxnreg *find_setmaxnreg(const Gathered *all, int64_t registers) {
+    VEC_EACH (known, all->setmaxnregs)
+        if (known->registers == registers)
+            return known;
+    return NULL;
+}
+
+static int compare_setmaxnregs(const void *left, const void *right) {
+    return COMPARE(((const Setmaxnreg *)left)->registers, ((const Setmaxnreg *)right)->registers);
+}
+
+// Lists the counts in the entry's own section, and the entry's own spills under each.
+static void gather_setmaxnregs(Gathered *all, size_t index) {
+    const Cubin *cubin = all->finder->cubin;
+    const Flow *flow = &all->finder->flows[index];
+    const SassOffsets *spills = &all->finder->spills[index].offsets;
+    SassSetmaxnreg set;
+    for (uint64_t at = 0;
+         sass_next_setmaxnreg(cubin->arch, cubin->functions.items[index].code, &at, &set);
+         at += SASS_SIZE)
+        if (!find_setmaxnreg(all, set.registers))
+            VEC_PUSH(all->setmaxnregs,
+                     (Setmaxnreg){set.registers, spills->count && !flow->known ? -1 : 0});
+    VEC_SORT(all->setmaxnregs, compare_setmaxnregs);
+    for (size_t i = 0; all->setmaxnregs.count && i < spills->count; i++) {
+        Setmaxnreg *under = find_setmaxnreg(all, flow_block(flow, spills->items[i]).registers);
+        if (under)
+            under->spill_instructions++;
+    }
 }
 
 static bool has_frame(const SiteFinder *finder, size_t function) {
@@ -52,15 +104,15 @@ static bool gather_function(Gathered *all, size_t index, int64_t depth, bool has
     size_t first = (size_t)(owner - cubin->functions.items);
     const Flow *flow = &finder->flows[first];
     const SassOffsets *spills = &finder->spills[index].offsets;
+    Scope scope = {function, owner->code, flow, depth,
+                   mem_zeroed(flow->loops.count, sizeof *scope.loops)};
     bool ok = cubin_spend(cubin, spills->count + flow->loops.count, error);
     VEC_EACH (offset, *spills) {
         int64_t here = add_depths(depth, flow_depth(flow, *offset));
         all->unknown_depth |= here < 0;
         all->in_loops += here > 0;
         all->deepest = here > all->deepest ? here : all->deepest;
-        ok = ok &&
-             add_site(finder, &all->spills, function, *offset,
-                      access_site(sass_access(cubin->arch, owner->code, *offset), here), error);
+        ok = ok && add_access(finder, &all->spills, &scope, *offset, error);
     }
     size_t length = has_locals && !function->is_toolkits ? function->code.len : 0;
     ok = ok && cubin_spend(cubin, length / SASS_SIZE, error);
@@ -70,13 +122,15 @@ static bool gather_function(Gathered *all, size_t index, int64_t depth, bool has
         size_t next = access.local ? SORTED_COUNT(*spills, spill, *spill < at) : 0;
         if (access.local && (next == spills->count || spills->items[next] != at) &&
             cubin_function_at(cubin, first, at) == index)
-            ok = add_site(finder, &all->locals, function, at,
-                          access_site(access, add_depths(depth, flow_depth(flow, at))), error);
+            ok = add_access(finder, &all->locals, &scope, at, error);
     }
-    VEC_EACH (loop, flow->loops)
-        if (ok && finder->all_lines && cubin_function_at(cubin, first, loop->offset) == index)
-            ok = add_site(finder, &all->loops, function, loop->offset,
-                          (SpillSite){.loop_depth = add_depths(depth, loop->depth)}, error);
+    for (size_t i = 0; ok && finder->all_lines && i < flow->loops.count; i++) {
+        const Loop *loop = &flow->loops.items[i];
+        scope.loops[i].loop_depth = add_depths(depth, loop->depth);
+        if (cubin_function_at(cubin, first, loop->offset) == index)
+            ok = add_site(finder, &all->loops, function, loop->offset, scope.loops[i], error);
+    }
+    free(scope.loops);
     return ok;
 }
 
@@ -121,9 +175,8 @@ bool sites_find(SiteFinder *finder, const CallGraph *graph, Kernel *entry, bool 
         needed |= finder->spills[*index].own_frame > 0;
         has_locals |= has_frame(finder, *index);
     }
-    // Without marks, a spill could be taken for an array.
     bool counted = metric_known(&entry->metrics, METRIC_SPILL_INSTRUCTIONS);
-    has_locals &= cubin->line_table && sass_decodes(cubin->arch) && counted;
+    has_locals &= cubin->line_table && sass_decodes(cubin->arch);
 
     Gathered all = {finder};
     bool ok = true;
@@ -144,6 +197,12 @@ bool sites_find(SiteFinder *finder, const CallGraph *graph, Kernel *entry, bool 
     entry->sites = merge_sites(&all.spills, cubin->arena, &entry->site_count);
     entry->local_sites = merge_sites(&all.locals, cubin->arena, &entry->local_site_count);
     entry->loops = merge_sites(&all.loops, cubin->arena, &entry->loop_count);
+    if (ok && sass_decodes(cubin->arch) && (needed || finder->all_lines))
+        gather_setmaxnregs(&all, graph->reached.items[0]);
+    if ((entry->setmaxnreg_count = all.setmaxnregs.count))
+        entry->setmaxnregs = arena_copy(cubin->arena, all.setmaxnregs.items,
+                                        all.setmaxnregs.count * sizeof(Setmaxnreg));
+    VEC_FREE(all.setmaxnregs);
     Caller start = {0};
     if (lists_loops || entry->site_count || entry->local_site_count)
         ok = ok && lines_start(&finder->lines, &functions[graph->reached.items[0]], &start, error);

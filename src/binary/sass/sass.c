@@ -1,5 +1,9 @@
 #include "binary/sass/encoding.h"
 
+enum {
+    ALWAYS = 7 // as a predicate
+};
+
 // By operation. Loads and stores through a generic pointer may reach any memory, and count as none.
 static const uint8_t kinds[1 << 9] = {
     [0x028] = SASS_FP64, // DMUL
@@ -127,7 +131,6 @@ static SassStepKind step_kind(Encoding encoding) {
 bool sass_next_step(Arch arch, Str code, uint64_t *offset, SassStep *step) {
     enum {
         CONTROL = 0x140, // the first of the 32 operations that direct the flow
-        ALWAYS = 7,
         BRA_UNIFORM = 0x547
     };
     for (; *offset + SASS_SIZE <= code.len; *offset += SASS_SIZE) {
@@ -143,6 +146,21 @@ bool sass_next_step(Arch arch, Str code, uint64_t *offset, SassStep *step) {
         *step = (SassStep){kind, field(encoding, 12, 4) != ALWAYS || (tests && !traps),
                            branch_target(arch, encoding, *offset)};
         return true;
+    }
+    return false;
+}
+
+bool sass_next_setmaxnreg(Arch arch, Str code, uint64_t *offset, SassSetmaxnreg *set) {
+    enum {
+        USETMAXREG = 0x9c8
+    };
+    for (; arch.number >= 90 && *offset + SASS_SIZE <= code.len; *offset += SASS_SIZE) {
+        Encoding encoding = encoding_at(code, *offset);
+        if (opcode(encoding) == USETMAXREG) {
+            *set = (SassSetmaxnreg){(uint32_t)field(encoding, 32, 9),
+                                    field(encoding, 12, 4) != ALWAYS};
+            return true;
+        }
     }
     return false;
 }

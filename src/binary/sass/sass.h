@@ -47,6 +47,14 @@ typedef struct {
 // Moves `*offset` to the next instruction, from there on, that is no STEP_NEXT. False at the end.
 bool sass_next_step(Arch arch, Str code, uint64_t *offset, SassStep *step);
 
+typedef struct {
+    uint32_t registers;
+    bool conditional;
+} SassSetmaxnreg;
+
+// Likewise to the next `setmaxnreg`.
+bool sass_next_setmaxnreg(Arch arch, Str code, uint64_t *offset, SassSetmaxnreg *set);
+
 enum {
     BANK_DRIVER = 0, // the parameters, and what the driver knows of the launch
     BANK_OWN = 2,    // the compiler's constants for one kernel

@@ -135,9 +135,9 @@ FINDING(REGISTER_LIMIT_TOO_LOW, "register-limit-too-low", ERROR,
         "The code does not fit its register limit",
         "An instruction, or a function compiled on its own under `-rdc`, needs more registers "
         "than the kernel's launch bounds, `-maxrregcount` or the hardware allow.",
-        "If the limit is under 255, loosen it. Otherwise use smaller tiles. Compile a callee with "
-        "a `-maxrregcount` that fits its kernel, or let it be inlined (`-dlto`, or one source "
-        "file).")
+        "If the limit is under 255, loosen it: `setmaxnreg` does not. Or use smaller tiles. "
+        "Compile a callee with a `-maxrregcount` that fits its kernel, or let it be inlined "
+        "(`-dlto`, or one source file).")
 MESSAGE(REGISTER_LIMIT_TOO_LOW, ANY, "with max regcount of")
 MESSAGE(REGISTER_LIMIT_TOO_LOW, ANY, "Insufficient registers")
 MESSAGE(REGISTER_LIMIT_TOO_LOW, ANY, "requires more registers")

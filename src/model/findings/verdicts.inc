@@ -6,8 +6,9 @@ FINDING(SPILL, "spill", WARNING,
         "which is far slower. The bytes count instructions in the code, not traffic: a spill in "
         "an inner loop costs the most.",
         "Loosen `__launch_bounds__` or `-maxrregcount`, unroll less, or give each thread less "
-        "work. `spillway tune` shows what each register limit costs. Accept a harmless spill in "
-        "the baseline or the policy.")
+        "work. `spillway tune` shows what each register limit costs. In a kernel with `setmaxnreg`, "
+        "the limit is instead the count of the branch that spills. Accept a harmless spill in the "
+        "baseline or the policy.")
 MESSAGE(SPILL, ANY, "Registers are spilled to local memory")
 
 FINDING(CALLEE_SPILL, "callee-spill", WARNING,
