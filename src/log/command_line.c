@@ -151,6 +151,30 @@ static void read_words(Parser *parser, Str *text, Quoting quoting) {
     buf_free(&spare);
 }
 
+// A script may print its command as a list: ['nvcc', '-c', 'k.cu']. Without their commas, the items
+// that follow the compiler are a shell's words.
+static Str without_list_marks(const Build *build, Str rest) {
+    if (!str_starts(rest, ","))
+        return rest;
+    Buf words = {0};
+    Str after = rest;
+    while (str_eat(&after, ",")) {
+        after = skip_blanks(after);
+        char quote = byte_at(after, 0);
+        size_t end =
+            quote == '\'' || quote == '"' ? find_byte(str_skip(after, 1), quote) : STR_NOT_FOUND;
+        if (end == STR_NOT_FOUND)
+            break;
+        buf_printf(&words, "%.*s ", STR_ARG(str_head(after, end + 2)));
+        after = str_skip(after, end + 2);
+    }
+    // One that stops at a variable is a script's text.
+    if (str_starts(after, "]"))
+        rest = str(build_intern(build, buf_str(&words)));
+    buf_free(&words);
+    return rest;
+}
+
 static bool parse_next(CommandLine *line, const Cursor *cursor, const char *folder, Str text) {
     *line = (CommandLine){.sources = {line->sources.items, 0, line->sources.capacity},
                           .folder = folder};
@@ -160,7 +184,7 @@ static bool parse_next(CommandLine *line, const Cursor *cursor, const char *fold
     Str before = str_head(text, (size_t)(line->compiler.ptr - text.ptr));
     Parser parser = {line, cursor};
     read_setting(&parser, before);
-    line->rest = rest;
+    line->rest = without_list_marks(cursor->build, rest);
     read_words(&parser, &line->rest, QUOTING_SHELL);
     if (str_starts(skip_blanks(line->rest), "else ") ||
         str_starts(skip_blanks(line->rest), "elif "))
