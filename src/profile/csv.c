@@ -98,7 +98,7 @@ typedef struct {
 // left open.
 static bool split_cells(Csv *csv, Str line, char separator) {
     csv->cells.count = 0;
-    do {
+    for (;; line = str_skip(line, 1)) {
         bool quoted = str_eat(&line, "\"");
         const char *end = line.len ? memchr(line.ptr, quoted ? '"' : separator, line.len) : NULL;
         while (quoted && end && end + 1 < line.ptr + line.len && end[1] == '"')
@@ -108,8 +108,9 @@ static bool split_cells(Csv *csv, Str line, char separator) {
         Str cell = str_head(line, end ? (size_t)(end - line.ptr) : line.len);
         VEC_PUSH(csv->cells, str_trim(cell));
         line = str_skip(line, cell.len + quoted);
-    } while (str_eat(&line, (char[]){separator, 0}));
-    return true;
+        if (!line.len || line.ptr[0] != separator)
+            return true;
+    }
 }
 
 static bool is_joiner(char c) {
