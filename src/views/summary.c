@@ -147,6 +147,18 @@ static void write_cliffs(Page *page, const Report *report, const Kernel **entrie
     }
 }
 
+// Of the first `count`, how many are left without those at the end that a profile never ran.
+static size_t without_idle(const Report *report, const Listing *listing, size_t count) {
+    const Display *display = &report->display;
+    if (display->sort == SORT_NAME ||
+        (display->sort == SORT_METRIC && display->metric != METRIC_TIME))
+        return count;
+    size_t kept = count;
+    while (kept && !listing->families[kept - 1].worst->metrics.value[METRIC_LAUNCHES])
+        kept--;
+    return kept ? kept : count;
+}
+
 static void write_top_kernels(Page *page, const Report *report, const Listing *listing,
                               size_t rows) {
     const Kernel *worst[KERNEL_ROWS];
@@ -156,6 +168,7 @@ static void write_top_kernels(Page *page, const Report *report, const Listing *l
         page_gap(page);
     } else {
         count = listing->family_count < rows ? listing->family_count : rows;
+        count = without_idle(report, listing, count);
         for (size_t i = 0; i < count; i++)
             worst[i] = listing->families[i].worst;
         entries = worst;
