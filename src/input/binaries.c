@@ -1,6 +1,7 @@
 #include "input/binaries.h"
 
 #include "base/archive.h"
+#include "base/pages.h"
 #include "binary/binary.h"
 #include "binary/code.h"
 #include "binary/elf_file.h"
@@ -69,11 +70,12 @@ static bool is_new(Map *seen, Str bytes) {
 }
 
 typedef struct {
+    Str mapping;
     size_t images, new_images;
 } Tally;
 
 static void tally_images(Tally *tally, Map *seen, Str bytes) {
-    Fatbins fatbins = {0};
+    Fatbins fatbins = {.mapping = tally->mapping};
     Error ignored;
     // What cannot be listed here is read, and then any error is told.
     if (elf_file_is(bytes) && !program_fatbins(&fatbins, bytes, &ignored))
@@ -83,13 +85,15 @@ static void tally_images(Tally *tally, Map *seen, Str bytes) {
     if (windows_file_is(bytes) && !windows_fatbins(&fatbins, bytes, &ignored))
         tally->new_images++;
     tally->images += fatbins.images.count;
-    VEC_EACH (image, fatbins.images)
+    VEC_EACH (image, fatbins.images) {
         tally->new_images += is_new(seen, image->payload);
+        pages_release(tally->mapping, image->extent);
+    }
     VEC_FREE(fatbins.images);
 }
 
-bool binaries_repeat(Map *seen, Str bytes) {
-    Tally tally = {0};
+bool binaries_repeat(Map *seen, Str bytes, Str mapping) {
+    Tally tally = {mapping};
     if (is_static_library(bytes)) {
         Members members;
         members_open(&members, bytes);
@@ -110,7 +114,7 @@ static bool read_binary(Build *build, const Binary *binary, Map *seen, Error *er
         ok = cupy_read(build, binary->path, bytes, error);
     else if (ok && triton_knows(binary->path))
         ok = triton_read(build, binary->path, bytes, error);
-    else if (ok && binary_is(bytes) && !(seen && binaries_repeat(seen, bytes)))
+    else if (ok && binary_is(bytes) && !(seen && binaries_repeat(seen, bytes, stream.mapping)))
         ok = binary_read_stream(build, &stream, error);
     stream_close(&stream);
     return ok;

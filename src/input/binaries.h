@@ -9,4 +9,5 @@
 // has all been read in others is left out, as an object is beside the library that it went into.
 bool binaries_read(Build *build, const char *folder, Error *error);
 // Whether a binary has device code, and all of it is in `seen`. It is afterwards.
-bool binaries_repeat(Map *seen, Str bytes);
+// If the file is mapped, the pages of `mapping` are handed back once they are read.
+bool binaries_repeat(Map *seen, Str bytes, Str mapping);

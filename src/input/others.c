@@ -33,7 +33,7 @@ static void index_recorded(Others *others) {
         Str bytes;
         Error ignored;
         if (stream_open(&stream, *path, &ignored) && binary_load(&stream, &bytes, &ignored))
-            binaries_repeat(&others->images, bytes);
+            binaries_repeat(&others->images, bytes, stream.mapping);
         stream_close(&stream);
     }
 }
@@ -46,7 +46,7 @@ static bool check_linked(Others *others, Stream *stream, Error *error) {
         return false;
     if (!others->is_indexed)
         index_recorded(others);
-    if (binaries_repeat(&others->images, bytes))
+    if (binaries_repeat(&others->images, bytes, stream->mapping))
         return true;
     Build linked;
     build_init(&linked);
