@@ -6,6 +6,7 @@ add_library(
   conv1d.c
   dispatch.c
   convolution.c
+  hopper/im2col_memory.c
   hopper/tile_choice.c
   depthwise/depthwise_ncl.cu
   depthwise/depthwise_nlc.cu

@@ -72,7 +72,7 @@ static conv1d_status fill_in(const conv1d_problem *p, int64_t out_length,
         .out = strides_of(p->layout, p->out_channels, out_length),
     };
     conv->original =
-        (conv1d_original){out_length, conv->group_out, conv->taps, conv->dilation, 1, 0};
+        (conv1d_original){out_length, conv->group_out, conv->taps, conv->dilation, 1, 0, false};
     return CONV1D_OK;
 }
 
@@ -103,6 +103,7 @@ conv1d_status conv1d_check_transposed(const conv1d_transposed_problem *problem,
 
 conv1d_convolution conv1d_as_product(const conv1d_convolution *conv) {
     conv1d_convolution product = *conv;
+    product.original.weights_aligned = (uintptr_t)conv->buffers.weight % 16 == 0;
     if (!conv->transposed)
         return product;
     const int phases = conv->stride, reach = (conv->taps - 1) * conv->dilation;

@@ -17,8 +17,9 @@ typedef struct conv1d_strides {
 typedef struct conv1d_original {
     int64_t out_length;
     int group_out, taps, dilation;
-    int phases; // the stride of a transposed convolution, or 1
-    int crop;   // phases of the first position that lie before the output
+    int phases;           // the stride of a transposed convolution, or 1
+    int crop;             // phases of the first position that lie before the output
+    bool weights_aligned; // to 16 bytes
 } conv1d_original;
 
 typedef struct conv1d_convolution {

@@ -42,8 +42,9 @@ static bool suits_im2col(const conv1d_convolution *conv, const conv1d_gpu *gpu) 
         return false;
     if (product.original.phases > 1)
         return isfinite(time);
-    // This needs no packing, and is at least as fast.
-    if (isfinite(time) && product.group_in >= 32 && conv1d_im2col_windows(&product).matrices)
+    // Both are near the speed of memory here, and this is nearer.
+    if (isfinite(time) && product.group_in >= 64 && product.group_out <= 128 &&
+        conv1d_im2col_windows(&product).matrices)
         return true;
     return time < conv1d_wgmma_tile(&product, gpu, product.batch, product.out_length).microseconds;
 }
@@ -75,9 +76,18 @@ static bool suits_nlc(const conv1d_convolution *conv) {
            conv->taps <= CONV1D_NLC_TAPS && addresses % 8 == 0;
 }
 
+// Gathering has the least to set up, which is most of the time of a few thousand products.
+static bool is_tiny(const conv1d_convolution *conv, const conv1d_gpu *gpu) {
+    return !conv->transposed && conv->layout == CONV1D_NCL && conv->group_in == 1 &&
+           conv->taps <= 16 &&
+           conv->batch * conv->out.batch * conv->taps <= INT64_C(8192) * gpu->multiprocessors;
+}
+
 conv1d_path conv1d_choose_path(const conv1d_convolution *conv, const conv1d_gpu *gpu) {
     if (!positions_fit(conv))
         return CONV1D_PATH_GENERAL;
+    if (is_tiny(conv, gpu))
+        return CONV1D_PATH_GATHER;
     if (product_bytes(conv) > 0) {
         if (conv->type == CONV1D_FP32)
             return conv->allow_tf32 && gpu->code_arch >= 80 ? CONV1D_PATH_GEMM

@@ -17,7 +17,7 @@ using Gpu = conv1d_gpu;
 struct Queue {
     Gpu gpu;
     cudaStream_t stream;
-    bool follows_packing = false; // the kernel before it is ours, and writes only packed weights
+    bool follows_packing = false; // in the same call
 };
 
 // The order in which a matrix product reads its weights.
@@ -70,6 +70,7 @@ struct Grid {
     int64_t items; // the most that the kernel counts in an int
     int64_t blocks;
     int threads;
+
     int shared_bytes = 0;
     int shared_limit = 0; // the same for every call, so that threads cannot undo each other's
     int cluster = 1;
@@ -77,8 +78,8 @@ struct Grid {
 };
 
 // From Hopper on, a kernel can start while the one before it still runs, which hides its launch. It
-// must then wait before it first touches global memory. That does not suit long-running blocks that
-// can share a multiprocessor: they would pile up on the first free ones.
+// must then wait before it first touches global memory. That does not suit blocks that can share a
+// multiprocessor: they would pile up on the first free ones.
 __device__ inline void wait_for_earlier_kernel() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");

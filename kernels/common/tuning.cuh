@@ -31,9 +31,7 @@ constexpr Tuning gemm             {    256,       128,      128,       128};
 constexpr Tuning fp32_small       {    128,       128,       64,        64};
 constexpr Tuning fp32             {    256,       128,      128,       128};
 constexpr Tuning gemm_wgmma       {    512,       128,      128,       192};
-constexpr Tuning im2col_narrow    {    512,        64,       32,       128};
-constexpr Tuning im2col           {    512,       128,      192,       128};
-constexpr Tuning im2col_wide      {    384,       168,      256,       128};
+constexpr Tuning im2col           {    512,       128,      256,       128};
 // clang-format on
 
 // The rows of one kernel differ only where its code allows.
@@ -44,7 +42,7 @@ static_assert(gemm_before_80.threads == gemm.threads && gemm_before_80.channels 
               gemm_before_80.positions == gemm.positions);
 } // namespace tuning
 
-constexpr int smaller(int a, int b) {
+__host__ __device__ constexpr int smaller(int a, int b) {
     return a < b ? a : b;
 }
 

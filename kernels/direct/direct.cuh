@@ -1,4 +1,4 @@
-// One output, straight from the definition.
+// Outputs one by one: straight from the definition, and their stores.
 #pragma once
 
 #include "../common/arithmetic.cuh"
@@ -48,6 +48,21 @@ __device__ T direct_transposed_output(const Convolution &conv, int64_t sample, i
     }
     activate(conv.activation, sum);
     return T(sum[0]);
+}
+
+// Finishes and stores a thread's outputs of one channel: every `step`th position from `first`.
+template <class T, int N>
+__device__ void store_run(const Convolution &conv, float (&sums)[N], T bias, int sample,
+                          int channel, int first, int step, int pitch) {
+#pragma unroll
+    for (float &sum : sums)
+        sum += float(bias);
+    activate(conv.activation, sums);
+    T *output = output_of<T>(conv) + sample * conv.out.batch + channel * conv.out.channel;
+#pragma unroll
+    for (int i = 0, at = first; i < N; i++, at += step)
+        if (at < int(conv.out_length))
+            output[int64_t(at) * pitch] = T(sums[i]);
 }
 
 } // namespace conv1d

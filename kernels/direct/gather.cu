@@ -1,6 +1,7 @@
 // Short filters with any stride, dilation and layout. A thread sums a few outputs of one channel
 // and reads their inputs one by one, and the L1 cache serves what its neighbours have read.
 #include "../common/lookahead.cuh"
+#include "direct.cuh"
 
 namespace conv1d {
 
@@ -57,15 +58,7 @@ __global__ void CONV1D_BOUNDS(tuning::gather) gather(Convolution conv, GatherTil
             }
         }
     }
-#pragma unroll
-    for (float &sum : sums)
-        sum += float(bias);
-    activate(conv.activation, sums);
-    T *output = output_of<T>(conv) + sample * conv.out.batch + channel * conv.out.channel;
-#pragma unroll
-    for (int i = 0, at = first; i < outputs; i++, at += lanes)
-        if (at < int(conv.out_length))
-            output[at * (Ncl ? 1 : conv.out.position)] = T(sums[i]);
+    store_run(conv, sums, bias, sample, channel, first, lanes, Ncl ? 1 : int(conv.out.position));
 }
 
 cudaError_t launch_gather(const Convolution &conv, const Queue &queue) {

@@ -1,6 +1,7 @@
 // Transposed convolution for depthwise filters and tiny groups. A thread sums a few outputs of one
 // channel that lie a multiple of the stride apart, so that they all meet the same taps.
 #include "../common/launch.cuh"
+#include "direct.cuh"
 
 #include <numeric>
 
@@ -66,15 +67,7 @@ __global__ void CONV1D_BOUNDS(tuning::gather)
                 sums[i] += float(weight) * float(values[i]);
         }
     }
-#pragma unroll
-    for (float &sum : sums)
-        sum += float(bias);
-    activate(conv.activation, sums);
-    T *output = output_of<T>(conv) + sample * conv.out.batch + channel * conv.out.channel;
-#pragma unroll
-    for (int i = 0, at = first; i < outputs; i++, at += tiling.lanes.value)
-        if (at < int(conv.out_length))
-            output[int64_t(at) * int(conv.out.position)] = T(sums[i]);
+    store_run(conv, sums, bias, sample, channel, first, tiling.lanes.value, int(conv.out.position));
 }
 
 cudaError_t launch_gather_transposed(const Convolution &conv, const Queue &queue) {

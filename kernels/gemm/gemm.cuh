@@ -16,7 +16,7 @@ constexpr int step_bytes = 32;
 constexpr int most_unfolded_taps = 512;
 
 enum class Loader {
-    copy,          // channels-last and aligned: 16 bytes at a time
+    copy,          // aligned, and in the order that the stage needs: 16 bytes at a time
     tma,           // the same, left to Hopper's TMA
     tma_transpose, // contiguous rows, brought by TMA and transposed in shared memory
     elements,      // contiguous rows: element by element
@@ -102,11 +102,11 @@ struct GemmTiling {
     }
 
     // The steps per tap in a chunk: the last may be narrow.
-    __device__ int chunk_width(int chunk) const {
-        return min(row_steps(), tap_steps - chunk * row_steps());
+    __host__ __device__ int chunk_width(int chunk) const {
+        return smaller(row_steps(), tap_steps - chunk * row_steps());
     }
 
-    __device__ int chunk_steps(int chunk) const {
+    __host__ __device__ int chunk_steps(int chunk) const {
         return chunk_width(chunk) * taps.value;
     }
 

@@ -78,6 +78,13 @@ struct Fp32Tile {
             }
             return;
         }
+        if (tiling.loader == Loader::copy) {
+            const int at = tile.position + 4 * first;
+#pragma unroll
+            for (int i = 0; i < Positions; i += 4 * lanes)
+                copy_async(target + 3 * first + i, input + at + i, at + i < length);
+            return;
+        }
         int at = (tile.position + first) * conv.stride + reach;
 #pragma unroll 8
         for (int i = 0; i < Positions; i += lanes, at += lanes * conv.stride)
@@ -153,6 +160,7 @@ __global__ void CONV1D_BOUNDS((Fp32Tile<Channels, Positions>::large ? tuning::fp
         return; // it would spill, and is not chosen
 #endif
     __shared__ typename Block::Shared shared;
+    let_next_kernel_start();
     const Tile tile = find_tile(tiling, blockIdx.x);
     const int slices = ceil_div(tiling.depth, slice_depth);
     typename Block::Sums sums = {};
@@ -203,6 +211,10 @@ cudaError_t launch_gemm_fp32(const Convolution &conv, const Queue &queue) {
                           [&](const Choice &a, const Choice &b) { return cost(a) < cost(b); });
     GemmTiling tiling = cut_tiles(conv, runs, best.size);
     tiling.depth = depth;
+    const bool vectors = conv.layout == CONV1D_NCL && conv.taps == 1 && conv.stride == 1 &&
+                         conv.pad_left == 0 &&
+                         (conv.in_length | misalignment(input_of<float>(conv))) % 4 == 0;
+    tiling.loader = vectors ? Loader::copy : Loader::gather;
     return launch(best.kernel, {tiling.tiles, tiling.tiles, best.threads}, queue, conv, tiling);
 }
 

@@ -42,6 +42,7 @@ struct Filter {
 template <class T, bool Transposed>
 __global__ void CONV1D_BOUNDS(tuning::pack)
     pack_filters(Convolution conv, PackTiling tiling, uint4 *packed) {
+    let_next_kernel_start();
     const Packing &packing = tiling.packing;
     const bool in_rows = packing.order == Packing::rows;
     const int thread = blockIdx.x * tuning::pack.threads + threadIdx.x;
@@ -67,9 +68,7 @@ __global__ void CONV1D_BOUNDS(tuning::pack)
                                                     in_rows ? fast : slow + tap)
                                     : -1;
     }
-    // The next kernel starts only now, so that it need not wait for anything but its weights.
     wait_for_earlier_kernel();
-    let_next_kernel_start();
     Bits<T> values[per_vector<T>];
 #pragma unroll
     for (int i = 0; i < per_vector<T>; i++)

@@ -18,7 +18,7 @@ static Im2colTiling cut_tiles(const Convolution &conv, const conv1d_tile &tile,
 
     tiling.taps = Divisor(conv.taps);
     tiling.depth = conv.group_in * conv.taps;
-    tiling.slices = ceil_div(tiling.depth, im2col_depth);
+    tiling.slices = int(windows.slices);
     tiling.slice_depth = windows.matrices ? int(windows.rows) : im2col_depth;
     tiling.split_bits = tile.split_bits;
     // No channel's phases may be split between two blocks.
@@ -29,20 +29,45 @@ static Im2colTiling cut_tiles(const Convolution &conv, const conv1d_tile &tile,
     tiling.rows = int(windows.rows);
     tiling.row_elements = 8 * int(windows.vectors);
     tiling.pitch = int(windows.pitch);
+    tiling.aligned = windows.aligned;
     tiling.matrices = windows.matrices;
     tiling.padded_length = int(conv.out_length - 1) * conv.stride +
                            (conv.taps - 1) * conv.dilation - conv.pad_left + 1;
+    tiling.last_box = INT64_MAX;
     return tiling;
 }
 
-static bool describe_input(CUtensorMap &map, const Convolution &conv, const Im2colTiling &tiling) {
+// The line ends where the box's last row reaches the word that the tensor ends in. See Windows.
+static bool describe_ragged_input(CUtensorMap &map, const Convolution &conv, Im2colTiling &tiling) {
+    const int64_t last_box = conv.batch * conv.in_channels - tiling.rows;
+    const int counts[] = {std::min(tiling.rows, 2), std::min(ceil_div(tiling.rows, 2), 4),
+                          ceil_div(tiling.rows, 8)};
+    const int64_t strides[] = {conv.in_length / 8 * 8, 2 * conv.in_length / 8 * 8,
+                               8 * conv.in_length};
+    const int before = misalignment(input_of<half>(conv));
+    int64_t line = before + conv.batch * conv.in.batch;
+    Axis axes[4];
+    for (int i = 0; i < 3; i++) {
+        axes[i + 1] = {counts[i], counts[i], 1, 2 * strides[i]};
+        line -= (counts[i] - 1) * strides[i];
+    }
+    axes[0] = {ceil_div(line, 4), tiling.pitch / 8};
+    if (last_box < 0 || conv.in_length < 8 || line > INT_MAX ||
+        !describe_tensor(map, input_of<half>(conv) - before, axes, BoxKind::words))
+        return false;
+    tiling.last_box = last_box;
+    return true;
+}
+
+static bool describe_input(CUtensorMap &map, const Convolution &conv, Im2colTiling &tiling) {
+    if (!tiling.aligned)
+        return describe_ragged_input(map, conv, tiling);
     const Axis channels = {conv.group_in, tiling.rows};
     if (tiling.matrices)
         return describe_tensor(map, conv.buffers.input,
                                {{conv.in_length, 64}, channels, {conv.groups}, {conv.batch}});
     const Axis words = {conv.in_length / 4, tiling.pitch / 8};
-    return words.box <= 256 &&
-           describe_tensor(map, conv.buffers.input, {words, channels, {conv.groups}, {conv.batch}},
+    return describe_tensor(map, conv.buffers.input, {words, channels, {conv.groups}, {conv.batch}},
                            BoxKind::words);
 }
 
@@ -70,9 +95,26 @@ static bool describe_weights(CUtensorMap &map, const Convolution &conv, Im2colTi
 }
 
 Packing packing_for_gemm_im2col(const Convolution &conv, const Gpu &) {
-    const bool tma_reads_them =
-        conv.group_in * conv.taps % 8 == 0 && misalignment(weight_of<half>(conv)) == 0;
-    return {tma_reads_them && !conv.transposed ? Packing::none : Packing::rows};
+    return {conv1d_im2col_packs(&conv) ? Packing::rows : Packing::none};
+}
+
+// Gives the bytes of shared memory.
+static int place_rings(Im2colTiling &tiling, int64_t blocks) {
+    conv1d_im2col_memory &memory = tiling.memory;
+    tiling.weights_offset = memory.results_stages * memory.results_bytes;
+    tiling.windows_offset = tiling.weights_offset + memory.weight_stages * memory.weight_bytes;
+    if (tiling.split_bits > 0) {
+        // The blocks of a cluster receive each other's sums where their weights and windows were.
+        const int sums = (tiling.own_octets * 8 * im2col_positions) << tiling.split_bits;
+        return std::max(memory.bytes,
+                        int(sizeof(Im2colShared) + sums * sizeof(float)) + tiling.weights_offset);
+    }
+    tiling.keeps_weights =
+        tiling.slices <= memory.weight_stages &&
+        blocks % (int64_t(tiling.groups.value) * tiling.channel_tiles.value) == 0;
+    if (tiling.keeps_weights)
+        memory.weight_stages = tiling.slices;
+    return memory.bytes;
 }
 
 template <class T>
@@ -94,35 +136,26 @@ cudaError_t launch_gemm_im2col(const Convolution &conv, const Queue &queue) {
     tiling.tiles = unsigned(tiles);
 
     Im2colMaps maps = {};
-    tiling.loads_boxes = windows.aligned && describe_input(maps.input, conv, tiling);
+    tiling.loads_boxes = describe_input(maps.input, conv, tiling);
+    tiling.clears_padding = !(tiling.aligned && tiling.loads_boxes) &&
+                            (conv.pad_left > 0 || tiling.padded_length > conv.in_length);
     tiling.stores_boxes = describe_output(maps.output, conv, tiling);
     // TMA refuses only tensors that are too large for it.
     if (!describe_weights(maps.weights, conv, tiling, tile.channels) ||
         (tiling.matrices && !tiling.loads_boxes))
         return too_many_items;
 
-    // Narrow tiles share a multiprocessor, so that one multiplies while the other stores.
-    const bool pairs = tile.channels <= tuning::im2col_narrow.channels &&
-                       tiles > gpu.multiprocessors &&
-                       conv1d_share_im2col_memory(&windows, &gpu, tile.channels, 2).stages >= 3;
-    const int side_by_side = pairs ? 2 : 1;
-    const conv1d_im2col_memory memory =
-        conv1d_share_im2col_memory(&windows, &gpu, tile.channels, side_by_side);
-    tiling.results_bytes = memory.results_bytes;
-    tiling.stage_bytes = memory.stage_bytes;
-    tiling.stages = std::min(memory.stages, tiling.slices <= 2 ? 3 : im2col_most_stages);
-
-    Grid grid = {tiles,
-                 std::min<int64_t>(tiles, side_by_side * gpu.multiprocessors) << tile.split_bits,
-                 im2col_tuning(tile.channels).threads};
+    tiling.twins = tile.twins && tiling.loads_boxes;
+    // Shallow tiles need every multiprocessor to keep memory busy.
+    const int64_t blocks = round_up(count_blocks(tiles, gpu.multiprocessors,
+                                                 queue.follows_packing && tiling.slices > 2),
+                                    tiling.twins ? 2 : 1)
+                           << tile.split_bits;
+    tiling.memory = conv1d_share_im2col_memory(&windows, &gpu, tile.channels, tiles);
+    Grid grid = {tiles, blocks, tuning::im2col.threads, place_rings(tiling, blocks),
+                 gpu.shared_bytes - 1024};
+    grid.cluster = tiling.twins ? 2 : 1 << tile.split_bits;
     grid.starts_early = true;
-    grid.cluster = 1 << tile.split_bits;
-    const int partial_sums =
-        grid.cluster > 1 ? grid.cluster * tiling.own_octets * 8 * im2col_positions : 0;
-    grid.shared_bytes =
-        int(sizeof(Im2colShared)) + tiling.results_bytes +
-        std::max(tiling.stages * tiling.stage_bytes, partial_sums * int(sizeof(float)));
-    grid.shared_limit = gpu.shared_bytes - 1024;
     tiling.prefetch_bytes = prefetch_share(conv, grid.blocks);
     return with_16_bit_type(conv, [&](auto element) {
         return launch(kernel_for<decltype(element)>(tile.channels), grid, queue, conv, tiling,

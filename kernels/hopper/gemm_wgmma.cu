@@ -27,24 +27,23 @@ static void try_transposing(CUtensorMap &map, const Convolution &conv, GemmTilin
         misalignment(input_of<half>(conv)) != 0)
         return;
 
-    // A box holds at most 31 matrices, and a stage a multiple of four.
-    const int matrices = ceil_div(tiling.rows + transpose_lead, 8);
-    const int boxes = round_up(ceil_div(matrices, 31), tiling.row_bits == 5 ? 2 : 1);
-    raw.box_matrices = Divisor(ceil_div(matrices, boxes) | 1);
-    raw.unit_matrices = Divisor(boxes * raw.box_matrices.value);
+    // A warp takes four matrices at once, so those of a stage come in fours.
+    const int units = 2 * tiling.row_steps();
+    raw.matrices = round_up(ceil_div(tiling.rows + transpose_lead, 8), units == 2 ? 2 : 1);
+    raw.pitch = 16 * (raw.matrices | 1);
+    raw.count_bits = std::min(bits, tiling.row_bits - 4);
     // Four rows more than a multiple of eight put two phases in different banks.
     const int phase_rows =
-        round_up(ceil_div(8 * raw.unit_matrices.value + transpose_lead, tiling.phases.value), 4) |
-        4;
-    const int bytes = round_up(tiling.phases.value * phase_rows << tiling.row_bits, 1024);
-    if (2 * tiling.row_steps() * raw.unit_matrices.value > transpose_matrices ||
-        bytes > std::min(most_bytes, 1 << 16) ||
+        round_up(ceil_div(8 * raw.matrices + transpose_lead, tiling.phases.value), 4) | 4;
+    const int bytes = round_up(
+        std::max(tiling.phases.value * phase_rows << tiling.row_bits, 8 * units * raw.pitch), 1024);
+    if (units * raw.matrices > transpose_matrices || bytes > most_bytes ||
         !describe_tensor(map, conv.buffers.input,
-                         {{conv.in_length << bits, 8 * raw.box_matrices.value},
-                          {conv.group_in >> bits, 8},
+                         {{(conv.in_length << bits) / 4, raw.pitch / 8},
+                          {conv.group_in >> bits, 8 * units >> raw.count_bits},
                           {conv.groups},
                           {conv.batch}},
-                         BoxKind::plain))
+                         BoxKind::words))
         return;
     tiling.loader = Loader::tma_transpose;
     tiling.interleave_bits = bits;
@@ -56,7 +55,9 @@ static bool describe_output(CUtensorMap &map, const Convolution &conv, const Gem
     if (tiling.store_bytes != 16 || conv.original.phases > 1 ||
         (tiling.runs.joined && conv.layout == CONV1D_NCL))
         return false;
-    const Axis channels = {conv.group_out, 64}, positions = {tiling.runs.length, 64};
+    const Axis channels = {conv.group_out,
+                           conv.layout == CONV1D_NCL ? std::min(conv.group_out, 64) : 64},
+               positions = {tiling.runs.length, 64};
     if (conv.layout == CONV1D_NCL)
         return describe_tensor(map, conv.buffers.output,
                                {positions, channels, {conv.groups}, {conv.batch}});
@@ -66,15 +67,18 @@ static bool describe_output(CUtensorMap &map, const Convolution &conv, const Gem
 
 constexpr int least_weight_stages = 4;
 
-// Each further stage goes to the ring that holds fewer steps ahead of the one in use.
-static void share_room(WgmmaLayout &layout, const GemmTiling &tiling, int room) {
-    const int batch_bytes = wgmma_batch_steps * tiling.weight_step_bytes();
-    const int chunk_steps = std::min(tiling.row_steps(), tiling.tap_steps) * tiling.taps.value;
-    int inputs = 2, weights = least_weight_stages;
+// Each further stage goes to the ring that holds fewer steps ahead of the one in use. Shallow tiles
+// wait for memory, which more of their input in flight only slows down.
+static void share_room(WgmmaLayout &layout, const GemmTiling &tiling, int room, bool resident) {
+    const int batch_bytes = wgmma_batch_steps * layout.weight_step_bytes;
+    const int chunk_steps = tiling.chunk_steps(0);
+    int inputs = 2, weights = resident ? 0 : least_weight_stages;
     for (;;) {
         const int left = room - inputs * tiling.stage_bytes - weights * batch_bytes;
-        const bool input_fits = inputs < most_stages && tiling.stage_bytes <= left;
-        const bool weights_fit = weights < most_stages && batch_bytes <= left;
+        const bool input_fits =
+            inputs < most_stages && tiling.stage_bytes <= left &&
+            (tiling.chunks > 1 || inputs < 3 || inputs * tiling.stage_bytes < 64 << 10);
+        const bool weights_fit = !resident && weights < most_stages && batch_bytes <= left;
         if (input_fits && (!weights_fit || inputs < 3 ||
                            (inputs - 1) * chunk_steps <= (weights - 1) * wgmma_batch_steps))
             inputs++;
@@ -85,8 +89,6 @@ static void share_room(WgmmaLayout &layout, const GemmTiling &tiling, int room) 
     }
     layout.input_stages = inputs;
     layout.weight_stages = weights;
-    layout.weights_offset = inputs * tiling.stage_bytes;
-    layout.squares_offset = layout.weights_offset + weights * batch_bytes;
 }
 
 // Rows of NCL output that start inside a 32-byte sector share it with the tile before them. A
@@ -112,7 +114,9 @@ static WgmmaLaunch prepare_launch(const Convolution &conv, const Gpu &gpu) {
     const int budget = gpu.shared_bytes - 1024;
     const int room = budget - squares_bytes - tail_bytes;
     const int batch_bytes = wgmma_batch_steps * size.channels * step_bytes;
-    const int input_room = room - least_weight_stages * batch_bytes;
+    const int resident_bytes = round_up(tile.resident_bytes, 1024);
+    const bool resident = resident_bytes > 0;
+    const int input_room = room - (resident ? resident_bytes : least_weight_stages * batch_bytes);
     const bool ncl = conv.layout == CONV1D_NCL;
     // Transposing rounds a stage up, by about an eighth.
     const int preferred_bytes = std::min(input_room / 3, ncl ? transpose_matrices * 112 : INT_MAX);
@@ -128,28 +132,40 @@ static WgmmaLaunch prepare_launch(const Convolution &conv, const Gpu &gpu) {
     }
     layout.stores_boxes = describe_output(maps.output, conv, tiling);
 
-    share_room(layout, tiling, room);
+    layout.weight_step_bytes =
+        resident ? tile.resident_bytes / tiling.steps : tiling.weight_step_bytes();
+    layout.taps = Divisor(conv.taps);
+    share_room(layout, tiling, room - resident_bytes, resident);
+    layout.weights_offset = layout.input_stages * tiling.stage_bytes;
+    layout.squares_offset =
+        layout.weights_offset + resident_bytes + layout.weight_stages * batch_bytes;
     layout.rings_offset = layout.squares_offset + squares_bytes;
+    layout.lead_batches = tiling.chunk_steps(0) > wgmma_batch_steps ? 2 : 1;
     // That saves transposing it again, but stores neighbouring positions far apart in time.
-    layout.keeps_input = ncl && tiling.channel_tiles.value > 1 &&
+    layout.keeps_input = ncl && !resident && tiling.channel_tiles.value > 1 &&
                          tiling.chunks < layout.input_stages && !tiles_share_sectors(conv);
 
     return {maps, tiling, layout.rings_offset + tail_bytes, layout};
 }
 
 Packing packing_for_gemm_wgmma(const Convolution &conv, const Gpu &gpu) {
-    return prepare_launch(conv, gpu).tiling.packing();
+    const WgmmaLaunch ready = prepare_launch(conv, gpu);
+    return ready.layout.weight_stages > 0 ? ready.tiling.packing() : Packing{};
 }
 
 cudaError_t launch_gemm_wgmma(const Convolution &conv, const Queue &queue) {
     WgmmaLaunch ready = prepare_launch(conv, queue.gpu);
-    ready.layout.follows_packing = queue.follows_packing;
     const GemmTiling &tiling = ready.tiling;
     const int positions = tiling.tile_positions * tiling.tile_channels / 128;
-    Grid grid = {tiling.tiles, std::min<int64_t>(tiling.tiles, queue.gpu.multiprocessors),
-                 tuning::gemm_wgmma.threads, ready.shared_bytes, queue.gpu.shared_bytes - 1024};
+    // A block with resident weights must meet the same channels in all of its tiles.
+    const int kinds =
+        ready.layout.weight_stages == 0 ? conv.groups * tiling.channel_tiles.value : 1;
+    const int64_t blocks = count_blocks(tiling.tiles, queue.gpu.multiprocessors / kinds * kinds,
+                                        queue.follows_packing);
+    ready.layout.prefetch_bytes = prefetch_share(conv, blocks);
+    Grid grid = {tiling.tiles, blocks, tuning::gemm_wgmma.threads, ready.shared_bytes,
+                 queue.gpu.shared_bytes - 1024};
     grid.starts_early = true;
-    ready.layout.prefetch_bytes = prefetch_share(conv, grid.blocks);
     return with_16_bit_type(conv, [&](auto element) {
         using T = decltype(element);
         const auto kernel = positions == 64    ? gemm_wgmma<T, 64>

@@ -1,8 +1,10 @@
 // The sm_90a instructions of the warpgroup kernels.
 #pragma once
 
+#include "../common/arithmetic.cuh"
 #include "../common/instructions.cuh"
 
+#include <algorithm>
 #include <cuda.h>
 
 namespace conv1d {
@@ -61,6 +63,25 @@ struct Barrier {
                      : "memory");
     }
 
+    // The same, to the same place in both blocks of a cluster, each with its own barrier.
+    __device__ void copy_box_twice(void *target, const CUtensorMap &map, int4 at) {
+        asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes."
+                     "multicast::cluster "
+                     "[%1], [%2, {%3, %4, %5, %6}], [%0], %7;" ::"r"(shared_address(this)),
+                     "r"(shared_address(target)), "l"(&map), "r"(at.x), "r"(at.y), "r"(at.z),
+                     "r"(at.w), "h"(uint16_t(3))
+                     : "memory");
+    }
+
+    // Arrives at this barrier in block `rank` of the cluster.
+    __device__ void arrive_in(int rank) {
+        asm volatile(
+            "{\n.reg .b32 barrier;\nmapa.shared::cluster.u32 barrier, %0, %1;\n"
+            "mbarrier.arrive.shared::cluster.b64 _, [barrier];\n}" ::"r"(shared_address(this)),
+            "r"(rank)
+            : "memory");
+    }
+
     // Copies four values to the same place in block `rank` of the cluster, whose barrier counts
     // them.
     __device__ void send(float4 *target, int rank, const float *values) {
@@ -73,7 +94,7 @@ struct Barrier {
                      : "memory");
     }
 
-    // Whether wait() would return at once, for every thread of the warp.
+    // Whether wait() would return at once.
     __device__ bool is_ready(int parity) {
         int ready;
         asm volatile("{\n.reg .pred done;\nmbarrier.test_wait.parity.shared.b64 done, [%1], %2;\n"
@@ -81,7 +102,7 @@ struct Barrier {
                      : "=r"(ready)
                      : "r"(shared_address(this)), "r"(parity)
                      : "memory");
-        return __all_sync(~0u, ready);
+        return ready;
     }
 
     __device__ void wait(int parity) {
@@ -93,6 +114,11 @@ struct Barrier {
     }
 };
 
+template <int Stages>
+struct Ring {
+    Barrier full[Stages], empty[Stages];
+};
+
 // Each changes the registers of a whole warpgroup's threads.
 template <int Registers>
 __device__ void raise_registers() {
@@ -102,6 +128,13 @@ __device__ void raise_registers() {
 template <int Registers>
 __device__ void lower_registers() {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
+}
+
+// Each block fills a multiprocessor. Where weights are packed for each call, and the rounds stay
+// the same, a few are left free: the next call's packing can get ready there.
+inline int64_t count_blocks(int64_t tiles, int64_t most, bool packs) {
+    const int64_t rounds = ceil_div(tiles, most);
+    return std::min(tiles, packs ? std::max(ceil_div(tiles, rounds), most - 8 * rounds) : most);
 }
 
 // Asks the L2 cache for this block's share of a small input. The cache stays right whatever the
@@ -132,6 +165,11 @@ __device__ inline void publish_barriers() {
 __device__ inline void sync_cluster() {
     asm volatile("barrier.cluster.arrive.relaxed.aligned;\nbarrier.cluster.wait.aligned;" ::
                      : "memory");
+}
+
+// For warps that run on, and have no need to wait.
+__device__ inline void join_cluster_barrier() {
+    asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
 }
 
 // Starts a copy from shared memory. What lies outside the tensor is dropped.
@@ -169,6 +207,13 @@ __device__ inline uint32_t load_16_bits(uint32_t shared) {
     uint32_t bits;
     asm volatile("ld.shared.u16 %0, [%1];" : "=r"(bits) : "r"(shared) : "memory");
     return bits;
+}
+
+__device__ inline void load_shared_vector(uint32_t *words, uint32_t shared) {
+    asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "r"(shared)
+                 : "memory");
 }
 
 __device__ inline void load_matrices_transposed(uint32_t (&words)[4], const void *row) {
@@ -258,9 +303,6 @@ __device__ inline void pin(uint32_t (&words)[4]) {
 #define CONV1D_NAMES_96 CONV1D_NAMES_64 ", " \
     "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, " \
     "%80, %81, %82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95"
-#define CONV1D_NAMES_128 CONV1D_NAMES_96 ", " \
-    "%96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, " \
-    "%112, %113, %114, %115, %116, %117, %118, %119, %120, %121, %122, %123, %124, %125, %126, %127"
 #define CONV1D_4_FROM(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
 #define CONV1D_16_FROM(i) \
     CONV1D_4_FROM(i), CONV1D_4_FROM(i + 4), CONV1D_4_FROM(i + 8), CONV1D_4_FROM(i + 12)
@@ -268,7 +310,6 @@ __device__ inline void pin(uint32_t (&words)[4]) {
 #define CONV1D_SUMS_32 CONV1D_SUMS_16, CONV1D_16_FROM(16)
 #define CONV1D_SUMS_64 CONV1D_SUMS_32, CONV1D_16_FROM(32), CONV1D_16_FROM(48)
 #define CONV1D_SUMS_96 CONV1D_SUMS_64, CONV1D_16_FROM(64), CONV1D_16_FROM(80)
-#define CONV1D_SUMS_128 CONV1D_SUMS_96, CONV1D_16_FROM(96), CONV1D_16_FROM(112)
 #define CONV1D_WGMMA_AS(type, count, columns, matrices, flag, ...) \
     asm volatile("{\n.reg .pred keep;\nsetp.ne.b32 keep, " flag ", 0;\n" \
                  "wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32." type "." type \
@@ -282,25 +323,23 @@ __device__ inline void pin(uint32_t (&words)[4]) {
 // If `Transposed`, the left-hand matrix lies in memory as a line of 64 for each step of the depth.
 template <class T, bool Transposed = false, int N>
 __device__ void wgmma(float (&sums)[N], uint64_t a, uint64_t b, bool keep) {
-    static_assert(N == 16 || (N % 32 == 0 && N <= 128));
+    static_assert(N == 16 || (N % 32 == 0 && N <= 96));
 #define CONV1D_LEFT_SHARED "l"(a), "n"(int(Transposed))
     CONV1D_WGMMA(16, 32, "%16, %18, keep, 1, 1, %17, 0", "%19", CONV1D_LEFT_SHARED);
     CONV1D_WGMMA(32, 64, "%32, %34, keep, 1, 1, %33, 0", "%35", CONV1D_LEFT_SHARED);
     CONV1D_WGMMA(64, 128, "%64, %66, keep, 1, 1, %65, 0", "%67", CONV1D_LEFT_SHARED);
     CONV1D_WGMMA(96, 192, "%96, %98, keep, 1, 1, %97, 0", "%99", CONV1D_LEFT_SHARED);
-    CONV1D_WGMMA(128, 256, "%128, %130, keep, 1, 1, %129, 0", "%131", CONV1D_LEFT_SHARED);
 }
 
 // The same, with the left-hand matrix in registers, in mma's layout.
 template <class T, int N>
 __device__ void wgmma(float (&sums)[N], const uint32_t (&a)[4], uint64_t b, bool keep) {
-    static_assert(N == 16 || (N % 32 == 0 && N <= 128));
+    static_assert(N == 16 || (N % 32 == 0 && N <= 96));
 #define CONV1D_LEFT "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3])
     CONV1D_WGMMA(16, 32, "{%16, %17, %18, %19}, %20, keep, 1, 1, 0", "%21", CONV1D_LEFT);
     CONV1D_WGMMA(32, 64, "{%32, %33, %34, %35}, %36, keep, 1, 1, 0", "%37", CONV1D_LEFT);
     CONV1D_WGMMA(64, 128, "{%64, %65, %66, %67}, %68, keep, 1, 1, 0", "%69", CONV1D_LEFT);
     CONV1D_WGMMA(96, 192, "{%96, %97, %98, %99}, %100, keep, 1, 1, 0", "%101", CONV1D_LEFT);
-    CONV1D_WGMMA(128, 256, "{%128, %129, %130, %131}, %132, keep, 1, 1, 0", "%133", CONV1D_LEFT);
 }
 // clang-format on
 

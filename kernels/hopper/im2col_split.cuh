@@ -17,7 +17,7 @@ __device__ void add_partial_sums(float (&sums)[N], const Im2colTiling &tiling, I
         shared.received.arrive_after((blocks - 1) * own * octet_bytes);
     // After this, no block reads its stages, which can take [sender][octet][thread].
     sync_cluster();
-    float4 *inbox = reinterpret_cast<float4 *>(shared.stage(tiling, 0)) + threadIdx.x;
+    float4 *inbox = reinterpret_cast<float4 *>(shared.weights(tiling, 0)) + threadIdx.x;
     int owner = 0, index = 0;
 #pragma unroll
     for (int i = 0; i < N; i += 4) {

@@ -1,8 +1,5 @@
-// Stores a tile of gemm_im2col. Results go to shared memory as a row for each channel, with its
-// phases side by side. TMA takes them from there if the output's rows are aligned. Otherwise each
+// Takes gemm_im2col's results to the output: by TMA, if the output's rows are aligned. Otherwise a
 // warp copies every eighth row, since those all lie equally far past a 16-byte boundary.
-//
-// A thread has columns 8 j + 2 (lane % 4) + {0, 1}, at positions lane / 4 + {0, 8} of its warp.
 #pragma once
 
 #include "im2col_tiling.cuh"
@@ -10,75 +7,16 @@
 namespace conv1d {
 
 template <class T, int Columns>
-struct Im2colStore {
-    using Sums = float[Columns / 2];
+struct Im2colStorer {
     const Convolution &conv;
     const Im2colTiling &tiling;
     Im2colShared &shared;
-    const Im2colTile &tile;
 
-    // Thread i fetches that of column i.
-    __device__ T load_bias() const {
-        const int row = threadIdx.x / im2col_band * tiling.band_channels +
-                        tiling.phases.divide(threadIdx.x % im2col_band).quotient;
+    __device__ T load_bias(const Im2colTile &tile, int column) const {
+        const int row = column / im2col_band * tiling.band_channels +
+                        tiling.phases.divide(column % im2col_band).quotient;
         return bias_of<T>(conv, tile.group * conv.original.group_out +
                                     min(tile.channel + row, conv.original.group_out - 1));
-    }
-
-    __device__ void finish(Sums &sums) const {
-        const float2 *biases = reinterpret_cast<const float2 *>(shared.biases) + threadIdx.x % 4;
-#pragma unroll
-        for (int i = 0; i < Columns / 2; i += 2) {
-            sums[i] += biases[i / 4 * 4].x;
-            sums[i + 1] += biases[i / 4 * 4].y;
-        }
-        activate(conv.activation, sums);
-    }
-
-    __device__ int row_length() const {
-        return im2col_positions * tiling.phases.value;
-    }
-
-    // For TMA, each warpgroup's half of the rows is a swizzled box of its own.
-    __device__ void fill_rows(const Sums &sums) const {
-        const int thread = opaque(threadIdx.x), row = thread / 16 % 2 * 8 + thread % 8;
-        const int byte = 2 * (thread / 32 * 16 + thread / 8 % 2 * 8);
-        const int pitch = tiling.stores_boxes ? 128 : 2 * (im2col_positions + im2col_row_gap);
-        char *target =
-            shared.results() + row * pitch +
-            (tiling.stores_boxes ? byte / 128 * 128 * Columns + (byte % 128 ^ row % 8 * 16) : byte);
-#pragma unroll
-        for (int i = 0; i < Columns / 2; i += 8)
-            store_matrices<true>(target + 2 * i * pitch,
-                                 {pack<T>(sums + i), pack<T>(sums + i + 2), pack<T>(sums + i + 4),
-                                  pack<T>(sums + i + 6)});
-    }
-
-    // With an even number of phases, a pair of columns is an aligned word of one row.
-    template <class Piece>
-    __device__ void fill_phases(const Sums &sums) const {
-        constexpr int width = sizeof(Piece) / 2;
-        const int thread = opaque(threadIdx.x), pitch = row_length() + im2col_row_gap;
-        uint16_t *first = reinterpret_cast<uint16_t *>(shared.results()) +
-                          (thread / 32 * 16 + thread % 32 / 4) * tiling.phases.value;
-#pragma unroll
-        for (int column = 0; column < 8; column += width) {
-            const auto [row, phase] =
-                tiling.phases.divide(column / 2 * 8 + thread % 4 * 2 + column % 2);
-            if (row >= tiling.band_channels)
-                continue;
-            uint16_t *target = first + row * pitch + phase;
-#pragma unroll
-            for (int band = 0; band < Columns / im2col_band;
-                 band++, target += tiling.band_channels * pitch) {
-#pragma unroll
-                for (int i = 0; i < 2; i++) {
-                    const uint32_t pair = pack<T>(sums + 16 * band + column / 2 * 4 + 2 * i);
-                    *reinterpret_cast<Piece *>(target + 8 * i * tiling.phases.value) =
-                        Piece(pair >> column % 2 * 16);
-                }
-            }
-        }
     }
 
     // Every sixteenth row, for half a warp.
@@ -106,19 +44,19 @@ struct Im2colStore {
         }
     }
 
-    __device__ void copy_out(int first_row, int end_row) const {
+    __device__ void copy_out(const Im2colTile &tile, const char *results, int first_row,
+                             int end_row) const {
         const int thread = opaque(threadIdx.x), lane = thread % 16,
-                  pitch = row_length() + im2col_row_gap;
-        const int row = first_row + thread / 32 + thread / 16 % 2 * 8,
-                  length = int(conv.original.out_length);
+                  pitch = tiling.row_length() + im2col_row_gap;
+        const int row = first_row + thread / 16 % 2 * 8, length = int(conv.original.out_length);
         const int position = tile.position * tiling.phases.value - conv.original.crop;
         const int channel = tile.group * conv.original.group_out + tile.channel + row;
-        Rows rows = {reinterpret_cast<const uint16_t *>(shared.results()) + row * pitch,
+        Rows rows = {reinterpret_cast<const uint16_t *>(results) + row * pitch,
                      output_of<uint16_t>(conv) + (tile.sample * conv.out.batch + position) +
                          int64_t(channel) * length,
                      (end_row - row + 15) >> 4, 16 * pitch, 16 * int64_t(length)};
         // The elements from `begin` to `end` lie inside the output, and vectors start at `aligned`.
-        int begin = max(-position, 0), end = min(row_length(), length - position);
+        int begin = max(-position, 0), end = min(tiling.row_length(), length - position);
         // Tiles that overlap meet at a 32-byte sector, so that none is written in two halves.
         if (tiling.tile_positions < im2col_positions) {
             const int skip = int(-reinterpret_cast<uintptr_t>(rows.to) % 32 / 2);
@@ -148,31 +86,73 @@ struct Im2colStore {
             rows.to[at] = rows.from[at];
     }
 
-    // Stores the channels that block `rank` of the cluster owns.
-    __device__ void store(Sums &sums, T bias, const CUtensorMap &output, int rank) const {
-        shared.biases[threadIdx.x] = float(bias);
-        wait_box_stores();
-        sync_multipliers();
-        finish(sums);
-        if (tiling.phases.value == 1)
-            fill_rows(sums);
-        else if (tiling.phases.value % 2 == 0)
-            fill_phases<uint32_t>(sums);
-        else
-            fill_phases<uint16_t>(sums);
-        fence_async_proxy();
-        sync_multipliers();
+    // The channels of a tile that this block of the cluster owns.
+    __device__ int2 own_rows(const Im2colTile &tile) const {
+        const int first = Im2colShare(tiling).rank * tiling.own_channels;
+        return {first, min(min(first + tiling.own_channels, tiling.tile_channels),
+                           conv.original.group_out - tile.channel)};
+    }
 
-        const int first = rank * tiling.own_channels;
-        const int end = min(min(first + tiling.own_channels, tiling.tile_channels),
-                            conv.original.group_out - tile.channel);
-        const int warpgroup = threadIdx.x / 128;
-        if (!tiling.stores_boxes)
-            copy_out(first, end);
-        else if (threadIdx.x % 128 == 0 && first < end)
-            store_box(
-                shared.results() + (warpgroup * Columns + first) * 128, output,
-                {tile.position + 64 * warpgroup, tile.channel + first, tile.group, tile.sample});
+    template <int Warps>
+    __device__ void copy_tile(unsigned index, RingCursor at) const {
+        const Im2colTile tile(tiling, index);
+        const auto [first, end] = own_rows(tile);
+        shared.results_ring.full[at.slot].wait(at.parity);
+#pragma unroll 1
+        for (int row = first + threadIdx.x / 32 % Warps; row < min(first + 8, end); row += Warps)
+            copy_out(tile, shared.results(tiling, at.slot), row, end);
+    }
+
+    __device__ void store_boxes(unsigned index, RingCursor at, const CUtensorMap &output) const {
+        const Im2colTile tile(tiling, index);
+        const auto [first, end] = own_rows(tile);
+        const int box = threadIdx.x / 64 % 2;
+        shared.results_ring.full[at.slot].wait(at.parity);
+        if (threadIdx.x % 64 == 0 && first < end)
+            store_box(shared.results(tiling, at.slot) + (box * Columns + first) * 128, output,
+                      {tile.position + 64 * box, tile.channel + first, tile.group, tile.sample});
+        wait_box_stores();
+    }
+
+    // A buffer is handed out with the biases of the tile that it will hold.
+    __device__ void run(const CUtensorMap &output) const {
+        constexpr int count = ceil_div(Columns, im2col_team);
+        const Im2colShare share(tiling);
+        const int thread = opaque(threadIdx.x) % im2col_team;
+        T biases[count];
+        const auto load_biases = [&](unsigned index) {
+            const Im2colTile tile(tiling, min(index, tiling.tiles - 1));
+#pragma unroll
+            for (int i = 0; i < count; i++)
+                biases[i] = load_bias(tile, opaque(thread) + i * im2col_team);
+        };
+        const auto hand_out = [&](int slot) {
+#pragma unroll
+            for (int i = 0; i < count; i++)
+                shared.biases[slot][thread + i * im2col_team] = float(biases[i]);
+            shared.results_ring.empty[slot].arrive();
+        };
+        if (tiling.split_bits > 0)
+            join_cluster_barrier();
+        wait_for_earlier_kernel();
+#pragma unroll 1
+        for (int slot = 0; slot < tiling.memory.results_stages; slot++) {
+            load_biases(share.first_tile + slot * share.tile_step);
+            hand_out(slot);
+        }
+        RingCursor at;
+        for (unsigned index = share.first_tile; index < tiling.tiles;
+             index += share.tile_step, at.advance(tiling.memory.results_stages)) {
+            load_biases(index + tiling.memory.results_stages * share.tile_step);
+            // The multipliers, which are more, copy the last tile themselves.
+            if (tiling.stores_boxes)
+                store_boxes(index, at, output);
+            else if (index + share.tile_step < tiling.tiles)
+                copy_tile<4>(index, at);
+            else
+                break;
+            hand_out(at.slot);
+        }
     }
 };
 

@@ -11,15 +11,9 @@ constexpr int im2col_positions = CONV1D_IM2COL_POSITIONS;
 constexpr int im2col_depth = CONV1D_IM2COL_DEPTH;
 constexpr int im2col_band = CONV1D_IM2COL_BAND;
 constexpr int im2col_row_gap = CONV1D_IM2COL_ROW_GAP;
-constexpr int im2col_most_stages = 4; // more loads in flight only slow memory down
+constexpr int im2col_most_stages = CONV1D_IM2COL_MOST_STAGES;
 constexpr int im2col_multipliers = 2 * im2col_positions;
-constexpr int im2col_team = 128; // of loaders
-
-__host__ __device__ constexpr Tuning im2col_tuning(int channels) {
-    return channels <= tuning::im2col_narrow.channels ? Tuning(tuning::im2col_narrow)
-           : channels <= tuning::im2col.channels      ? Tuning(tuning::im2col)
-                                                      : Tuning(tuning::im2col_wide);
-}
+constexpr int im2col_team = 128; // threads that load, and as many that store
 
 // A column of the product is one phase of one channel. A band of columns holds whole channels, and
 // so has unused ones where the phases do not divide it.
@@ -29,36 +23,59 @@ struct Im2colTiling {
     int tile_channels, band_channels;
     int tile_positions; // from one tile to the next: fewer than it sums, where they overlap
     int depth, slice_depth, slices;
+    bool twins;                   // as in conv1d_tile
     int split_bits;               // log2 of the blocks that share a tile's slices
     int own_octets, own_channels; // that each of them adds up and stores
 
-    int results_bytes, stages, stage_bytes;
-    int box_bytes, box_step;        // of the weights; the step is in rows
-    int rows, row_elements, pitch;  // of the windows; the pitch is in bytes
-    int padded_length;              // the input, up to the last position that is read
-    bool matrices;                  // as in conv1d_windows
-    bool loads_boxes, stores_boxes; // whole stages and tiles, which needs aligned rows
+    conv1d_im2col_memory memory;
+    int weights_offset, windows_offset; // from the results
+    bool keeps_weights;      // all of a block's tiles have the same, and each slice has a stage
+    int box_bytes, box_step; // of the weights; the step is in rows
+    int rows, row_elements, pitch; // of the windows; the pitch is in bytes
+
+    int padded_length;      // the input, up to the last position that is read
+    int64_t last_box;       // the last row of the tensor at which a box of ragged windows can start
+    bool aligned, matrices; // as in conv1d_windows
+    bool clears_padding;    // where TMA cannot put zeros there
+    bool loads_boxes, stores_boxes; // whole stages and tiles
     unsigned prefetch_bytes;
+
+    // Of a channel in the results.
+    __device__ int row_length() const {
+        return im2col_positions * phases.value;
+    }
 };
 
 struct Im2colMaps {
     CUtensorMap input, weights, output;
 };
 
-// The results and the stages follow it.
+// The results, the weights and the windows follow it, each in a ring of its own.
 struct alignas(1024) Im2colShared {
-    float biases[im2col_multipliers];
-    uint32_t tables[im2col_most_stages][im2col_depth / 2];
-    Barrier full[im2col_most_stages], empty[im2col_most_stages];
-    Barrier received; // the other blocks' sums
+    // With the next slice's table at hand, its inputs can be read as soon as they have come.
+    struct Tables {
+        uint32_t own[im2col_depth / 2]; // only for a tile's first slice
+        uint32_t next[im2col_depth / 2];
+    };
 
-    __device__ char *results() {
-        return reinterpret_cast<char *>(this + 1);
+    float biases[2][im2col_multipliers];
+    Tables tables[im2col_most_stages];
+    Ring<im2col_most_stages> weights_ring, windows_ring;
+    Ring<2> results_ring;                   // "empty" also means that the biases are there
+    Barrier landed[im2col_most_stages];     // windows whose padding is not yet cleared
+    Barrier twin_empty[im2col_most_stages]; // the twin has room for windows too
+    Barrier received;                       // the other blocks' sums
+
+    __device__ char *results(const Im2colTiling &tiling, int slot) {
+        return reinterpret_cast<char *>(this + 1) + slot * tiling.memory.results_bytes;
     }
 
-    // Weights, then windows.
-    __device__ char *stage(const Im2colTiling &tiling, int slot) {
-        return results() + tiling.results_bytes + slot * tiling.stage_bytes;
+    __device__ char *weights(const Im2colTiling &tiling, int slot) {
+        return results(tiling, 0) + tiling.weights_offset + slot * tiling.memory.weight_bytes;
+    }
+
+    __device__ char *windows(const Im2colTiling &tiling, int slot) {
+        return results(tiling, 0) + tiling.windows_offset + slot * tiling.memory.window_bytes;
     }
 };
 
@@ -92,9 +109,5 @@ struct Im2colShare {
           end_slice((rank + 1) * tiling.slices >> tiling.split_bits) {
     }
 };
-
-__device__ inline void sync_multipliers() {
-    sync_threads<1, im2col_multipliers>();
-}
 
 } // namespace conv1d

@@ -21,9 +21,13 @@ bool describe_tensor(CUtensorMap &map, const void *data, const Axis (&axes)[4], 
     cuuint32_t box[4], steps[4];
     for (int i = 0; i < 4; i++) {
         sizes[i] = axes[i].size;
-        strides[i] = bytes *= axes[i].size;
+        strides[i] = bytes = axes[i].stride > 0 ? axes[i].stride : bytes;
+        bytes *= axes[i].size;
         box[i] = axes[i].box * axes[i].step;
         steps[i] = axes[i].step;
+        // The driver would refuse it too, but compute-sanitizer reports that as an error.
+        if (box[i] > 256)
+            return false;
     }
     const CUtensorMapSwizzle swizzle = kind != BoxKind::swizzled ? CU_TENSOR_MAP_SWIZZLE_NONE
                                        : box[0] == 64            ? CU_TENSOR_MAP_SWIZZLE_128B
@@ -32,7 +36,7 @@ bool describe_tensor(CUtensorMap &map, const void *data, const Axis (&axes)[4], 
     const auto type =
         kind == BoxKind::words ? CU_TENSOR_MAP_DATA_TYPE_UINT64 : CU_TENSOR_MAP_DATA_TYPE_UINT16;
     return encode &&
-           encode(&map, type, 4, const_cast<void *>(data), sizes, strides, box, steps,
+           encode(&map, type, 4, const_cast<void *>(data), sizes, strides + 1, box, steps,
                   CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
                   CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
 }

@@ -11,7 +11,7 @@ target_link_libraries(conv1d_testing PUBLIC conv1d CUDA::cudart_static Threads::
 foreach(
   name
   IN
-  ITEMS arguments dispatch reference edges random
+  ITEMS arguments dispatch reference edges random chain
 )
   add_executable(conv1d_test_${name} test_${name}.c)
   target_link_libraries(conv1d_test_${name} PRIVATE conv1d_testing)
@@ -46,3 +46,4 @@ endforeach()
 foreach(kind IN ITEMS small far threads huge)
   add_gpu_test(${kind} conv1d_test_edges ${kind})
 endforeach()
+add_gpu_test(chain conv1d_test_chain)

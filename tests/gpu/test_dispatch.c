@@ -5,10 +5,10 @@
 
 static const conv1d_gpu hopper = {
     .code_arch = 90, .wgmma = true, .multiprocessors = 132, .shared_bytes = 228 << 10};
-static const conv1d_gpu turing = {.code_arch = 75};
+static const conv1d_gpu turing = {.code_arch = 75, .multiprocessors = 132};
 
 static trial depthwise(conv1d_layout layout, int64_t taps) {
-    trial test = plain_trial(CONV1D_FP16, layout, 64, 64, 2048, taps);
+    trial test = plain_trial(CONV1D_FP16, layout, 64, 64, 8192, taps);
     test.problem.groups = 64;
     return test;
 }
@@ -32,7 +32,11 @@ static void depthwise_filters(void) {
     EXPECT(path(test) == CONV1D_PATH_GATHER);
     test.problem.taps = 63;
     EXPECT(path(test) == CONV1D_PATH_DEPTHWISE_STAGED);
-    test.problem.dilation = 30;
+    test.problem.dilation = 120;
+    EXPECT(path(test) == CONV1D_PATH_GATHER);
+
+    test = depthwise(CONV1D_NCL, 3);
+    test.problem.length = 150;
     EXPECT(path(test) == CONV1D_PATH_GATHER);
 }
 
@@ -61,6 +65,21 @@ static void hopper_kernels(void) {
     test = plain_trial(CONV1D_FP16, CONV1D_NCL, 1024, 8, 100, 1);
     const conv1d_convolution conv = convolution_of(&test);
     EXPECT(conv1d_im2col_tile(&conv, &hopper).split_bits > 0);
+}
+
+static int resident_bytes(trial test, const void *weight) {
+    conv1d_convolution conv = convolution_of(&test);
+    conv.buffers.weight = weight;
+    conv = conv1d_as_product(&conv);
+    return conv1d_wgmma_tile(&conv, &hopper, conv.batch, conv.out_length).resident_bytes;
+}
+
+static void small_aligned_weights_are_resident(void) {
+    _Alignas(16) const char weights[4] = {0};
+    const trial small = plain_trial(CONV1D_FP16, CONV1D_NCL, 32, 32, 50000, 7);
+    EXPECT(resident_bytes(small, weights) == 2 * 7 * (32 * 32 + 16));
+    EXPECT(resident_bytes(small, weights + 2) == 0);
+    EXPECT(resident_bytes(plain_trial(CONV1D_FP16, CONV1D_NCL, 256, 256, 50000, 7), weights) == 0);
 }
 
 static void transposed(void) {
@@ -98,7 +117,8 @@ static void only_products_need_a_workspace(void) {
             (p->type == CONV1D_FP32 ? CONV1D_PATH_GEMM_FP32 : CONV1D_PATH_GEMM))
             EXPECT(bytes > (size_t)(2 * p->out_channels * p->in_channels / p->groups * p->taps));
         else
-            EXPECT(bytes == 0 && path(test) == trial_path(&test, &turing));
+            EXPECT(path(test) == trial_path(&test, &turing) &&
+                   (bytes == 0 || (conv.group_in == 1 && path(test) == CONV1D_PATH_GATHER)));
     }
 }
 
@@ -128,6 +148,7 @@ int main(void) {
     depthwise_filters();
     products();
     hopper_kernels();
+    small_aligned_weights_are_resident();
     transposed();
     vast_weights_are_not_packed();
     only_products_need_a_workspace();

@@ -246,6 +246,7 @@ conv1d_path trial_path(const trial *test, const conv1d_gpu *gpu) {
     _Alignas(16) char aligned[64] = {0}; // only its address counts
     conv1d_convolution conv = convolution_of(test);
     conv.buffers.input = aligned + (size_t)test->input_offset * element_bytes(conv.type);
+    conv.buffers.weight = aligned + (size_t)test->weight_offset * element_bytes(conv.type);
     conv.buffers.output = aligned + (size_t)test->output_offset * element_bytes(conv.type);
     return test->general ? CONV1D_PATH_GENERAL : conv1d_choose_path(&conv, gpu);
 }
