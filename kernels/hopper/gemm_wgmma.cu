@@ -162,6 +162,9 @@ cudaError_t launch_gemm_wgmma(const Convolution &conv, const Queue &queue) {
         ready.layout.weight_stages == 0 ? conv.groups * tiling.channel_tiles.value : 1;
     const int64_t blocks = count_blocks(tiling.tiles, queue.gpu.multiprocessors / kinds * kinds,
                                         queue.follows_packing);
+    ready.layout.tiles_each = unsigned(tiling.tiles / blocks);
+    ready.layout.tiles_over = unsigned(tiling.tiles % blocks);
+    ready.layout.tile_step = ready.layout.keeps_input ? 1 : unsigned(blocks);
     ready.layout.prefetch_bytes = prefetch_share(conv, blocks);
     Grid grid = {tiling.tiles, blocks, tuning::gemm_wgmma.threads, ready.shared_bytes,
                  queue.gpu.shared_bytes - 1024};

@@ -20,6 +20,8 @@ struct WgmmaLayout {
     int lead_batches; // by which the first warpgroup keeps ahead of the second
     bool keeps_input; // a tile's input stays for the other channels' tiles
     bool stores_boxes;
+    unsigned tiles_each, tiles_over; // all tiles, divided by the blocks
+    unsigned tile_step;              // from one of a block's tiles to the next
     unsigned prefetch_bytes;
     Divisor taps; // the caller's, even where they are folded
     RawBoxes raw;
@@ -42,12 +44,11 @@ struct TileRange {
 
     __device__ TileRange(const GemmTiling &tiling, const WgmmaLayout &layout) {
         const auto share = [&](unsigned block) {
-            const unsigned tiles = unsigned(tiling.tiles);
-            return tiles / gridDim.x * block + min(block, tiles % gridDim.x);
+            return layout.tiles_each * block + min(block, layout.tiles_over);
         };
         first = layout.keeps_input ? share(blockIdx.x) : blockIdx.x;
         end = layout.keeps_input ? share(blockIdx.x + 1) : unsigned(tiling.tiles);
-        step = layout.keeps_input ? 1 : gridDim.x;
+        step = layout.tile_step;
     }
 };
 

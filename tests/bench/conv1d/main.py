@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 import whole
 from measure import measure
-from models import MODELS, layers
+from models import MODELS, TUNED_MODELS, UNTUNED_MODELS, layers
 from results import Models, Result, models_table, plot, shapes_table, summary
 from shapes import TUNED, Shape, random_shapes
 
@@ -42,10 +42,10 @@ def report_models(models: Models) -> list[Result]:
 
 
 def main() -> int:
-    suites = ["models", "pytorch", *TUNED, "random"]
+    suites = ["models", "untuned", "pytorch", *TUNED, "random"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--suite", action="append", choices=suites, help="default: all")
-    parser.add_argument("--model", action="append", choices=MODELS, help="default: all")
+    parser.add_argument("--model", action="append", choices=MODELS, help="default: the tuned ones")
     parser.add_argument("--seed", type=int, default=9, help="of the random shapes")
     parser.add_argument("--count", type=int, default=30, help="of the random shapes")
     parser.add_argument("--json", type=Path, help="write every figure here")
@@ -66,10 +66,12 @@ def main() -> int:
     for suite in dict.fromkeys(options.suite or suites):
         print(f"\n### {suite}\n")
         if suite == "models":
-            models = measure_models(options.model or list(MODELS))
+            models = measure_models(options.model or list(TUNED_MODELS))
             results += report_models(models)
             if options.plot:
                 plot(models, title, options.plot)
+        elif suite == "untuned":
+            results += report_models(measure_models(list(UNTUNED_MODELS)))
         elif suite == "pytorch":
             print(whole.report(), flush=True)
         else:

@@ -37,7 +37,17 @@ def vits() -> tuple[torch.nn.Module, dict[str, torch.Tensor]]:
     return transformers.VitsModel(transformers.VitsConfig()), {"input_ids": ids}
 
 
-MODELS: dict[str, Maker] = {
+def moonshine() -> tuple[torch.nn.Module, dict[str, torch.Tensor]]:
+    model = transformers.MoonshineModel(transformers.MoonshineConfig())
+    return model.encoder, {"input_values": torch.randn(1, 160000)}
+
+
+def w2v_bert() -> tuple[torch.nn.Module, dict[str, torch.Tensor]]:
+    config = transformers.Wav2Vec2BertConfig(num_hidden_layers=1)
+    return transformers.Wav2Vec2BertModel(config), {"input_features": torch.randn(1, 499, 160)}
+
+
+TUNED_MODELS: dict[str, Maker] = {
     "whisper": whisper,
     "wav2vec2": default("Wav2Vec2Model", "Wav2Vec2Config", "input_values", 1, 160000),
     "conformer": default(
@@ -49,6 +59,16 @@ MODELS: dict[str, Maker] = {
     "mimi": default("MimiModel", "MimiConfig", "input_values", 1, 1, 120000),
     "vits": vits,
 }
+
+# The kernels were not tuned on these.
+UNTUNED_MODELS: dict[str, Maker] = {
+    "moonshine": moonshine,
+    "sew": default("SEWModel", "SEWConfig", "input_values", 1, 160000),
+    "w2v-bert": w2v_bert,
+    "univnet": default("UnivNetModel", "UnivNetConfig", "input_features", 1, 400, 100),
+}
+
+MODELS = TUNED_MODELS | UNTUNED_MODELS
 
 
 def shape_of(name: str, transposed: bool, *arguments: Any, **keywords: Any) -> Shape:
