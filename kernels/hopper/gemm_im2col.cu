@@ -29,6 +29,7 @@ static Im2colTiling cut_tiles(const Convolution &conv, const conv1d_tile &tile,
     tiling.rows = int(windows.rows);
     tiling.row_elements = 8 * int(windows.vectors);
     tiling.pitch = int(windows.pitch);
+    tiling.lane_bits = windows.lane_bits;
     tiling.aligned = windows.aligned;
     tiling.matrices = windows.matrices;
     tiling.padded_length = int(conv.out_length - 1) * conv.stride +

@@ -134,9 +134,8 @@ struct Im2colLoader {
                   last = tiling.padded_length - windows.origin;
         if (windows.origin >= 0 && after >= min(last, tiling.row_elements))
             return;
-        // Where rows are few, their padding is long, and up to four lanes share each.
-        const int bits = (tiling.rows <= 16) + (tiling.rows <= 8);
-        const int lane = threadIdx.x % 32, first = lane & ((1 << bits) - 1);
+        const int bits = tiling.lane_bits, lane = threadIdx.x % 32,
+                  first = lane & ((1 << bits) - 1);
 #pragma unroll 1
         for (int row = lane >> bits; row < tiling.rows; row += 32) {
             const int lead = windows.lead(row), room = tiling.row_elements - lead;

@@ -24,6 +24,8 @@ conv1d_windows conv1d_im2col_windows(const conv1d_convolution *p) {
     // A box of ragged windows has 1, 2, 4 or 6 rows, or whole eights.
     if (!windows.aligned && windows.rows > 2)
         windows.rows = round_up(windows.rows, windows.rows < 8 ? 2 : 8);
+    while (windows.rows << windows.lane_bits <= 16)
+        windows.lane_bits++;
     const int64_t reach = (int64_t)(p->taps - 1) * p->dilation;
     const int64_t positions = smaller(p->out_length, CONV1D_IM2COL_POSITIONS);
     windows.vectors = (lead + (positions - 1) * p->stride + reach) / 8 + 1;

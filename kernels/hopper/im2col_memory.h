@@ -21,6 +21,7 @@ enum {
 typedef struct conv1d_windows {
     int64_t rows, vectors, pitch;
     int64_t slack;  // bytes after the rows, which only positions past the output read
+    int lane_bits;  // log2 of the lanes of a warp that can share a row
     int64_t slices; // of a tile
     bool aligned;   // every channel starts at a multiple of 16 bytes
     bool matrices;  // and so does the only tap: the rows are the matrix to multiply

@@ -33,6 +33,7 @@ struct Im2colTiling {
     int box_bytes, box_step; // of the weights; the step is in rows
     int rows, row_elements, pitch; // of the windows; the pitch is in bytes
 
+    int lane_bits;          // as in conv1d_windows
     int padded_length;      // the input, up to the last position that is read
     int64_t last_box;       // the last row of the tensor at which a box of ragged windows can start
     bool aligned, matrices; // as in conv1d_windows

@@ -114,12 +114,11 @@ static double im2col_slice_time(const conv1d_convolution *p, const conv1d_window
         (p->taps > 1 && p->dilation % 32 == 0 ? 0.3 : 0);
     const double per_byte = p->in_length % 16 == 0 ? 7.7e-6 : 14.8e-6;
     // A short row has padding at both ends of every window.
-    const double clearing = windows->aligned || p->pad_left <= 0
-                                ? 0
-                                : 0.0092 * p->pad_left + (windows->slack > 0 ? 0.15 : 0);
+    const double clearing =
+        0.037 * p->pad_left / larger(4, 1 << windows->lane_bits) + (windows->slack > 0 ? 0.15 : 0);
     const double load = 0.088 +
                         (double)(windows->rows * windows->pitch) * per_byte * (0.28 + busy) +
-                        0.00025 * columns + clearing;
+                        0.00025 * columns + (!windows->aligned && p->pad_left > 0 ? clearing : 0);
     return overlapped(windows->matrices ? 0.0034 * columns : picking, load);
 }
 
