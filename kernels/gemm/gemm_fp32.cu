@@ -28,6 +28,11 @@ struct Fp32Tile {
 
     using Sums = float[squares][32];
 
+    // A large tile has no registers to keep what follows from this between slices.
+    static __device__ int thread_index() {
+        return (large ? opaque(threadIdx.x) : threadIdx.x) & (threads - 1);
+    }
+
     // A thread's place in the tile. Lanes that read the same inputs lie side by side.
     static __device__ int first_channel(int thread) {
         return thread / 32 % (Channels / 32) * 32 + (thread % 2 + thread / 16 % 2 * 2) * 4;
@@ -39,7 +44,7 @@ struct Fp32Tile {
 
     static __device__ void load_weights(const Convolution &conv, const GemmTiling &tiling,
                                         const Tile &tile, int slice, Stage &stage) {
-        const int thread = opaque(threadIdx.x) & (threads - 1), pitch = round_up(conv.group_out, 4);
+        const int thread = thread_index(), pitch = round_up(conv.group_out, 4);
         const int channel = thread % (Channels / 4) * 4;
         constexpr int rows_at_once = 4 * threads / Channels;
         int row = thread / (Channels / 4);
@@ -57,7 +62,7 @@ struct Fp32Tile {
     static __device__ void load_inputs(const Convolution &conv, const GemmTiling &tiling,
                                        const Tile &tile, int slice, Stage &stage) {
         constexpr int lanes = threads / slice_depth;
-        const int thread = opaque(threadIdx.x) & (threads - 1);
+        const int thread = thread_index();
         const bool ncl = conv.layout == CONV1D_NCL;
         const int row = ncl ? thread / lanes : thread % 8 + thread / (8 * lanes) * 8;
         const int first = ncl ? thread % lanes : thread / 8 % lanes;
@@ -92,7 +97,7 @@ struct Fp32Tile {
     }
 
     static __device__ void add_slice(Sums &sums, const Stage &stage) {
-        const int thread = opaque(threadIdx.x) & (threads - 1);
+        const int thread = thread_index();
         const float *weights = &stage.weights[0][first_channel(thread)];
         const float *inputs = &stage.inputs[0][first_position(thread)];
 #pragma unroll
@@ -196,8 +201,8 @@ cudaError_t launch_gemm_fp32(const Convolution &conv, const Queue &queue) {
         int rate, overhead; // a tile takes rate * (depth + overhead), as measured
     };
     const Choice choices[] = {{gemm_fp32<128, 128>, {128, 128}, tuning::fp32.threads, 100, 130},
-                              {gemm_fp32<64, 64>, {64, 64}, tuning::fp32_small.threads, 28, 50},
-                              {gemm_fp32<32, 128>, {32, 128}, tuning::fp32_small.threads, 34, 50}};
+                              {gemm_fp32<64, 64>, {64, 64}, tuning::fp32_small.threads, 27, 50},
+                              {gemm_fp32<32, 128>, {32, 128}, tuning::fp32_small.threads, 33, 50}};
     const int depth = conv.group_in * conv.taps;
     // Joining samples costs a division for each input, which pays only for short ones.
     const Runs runs = conv.out_length < 256 && conv.out_length % 64 != 0 ? joined_runs(conv)
