@@ -201,8 +201,8 @@ cudaError_t launch_gemm_fp32(const Convolution &conv, const Queue &queue) {
         int rate, overhead; // a tile takes rate * (depth + overhead), as measured
     };
     const Choice choices[] = {{gemm_fp32<128, 128>, {128, 128}, tuning::fp32.threads, 100, 130},
-                              {gemm_fp32<64, 64>, {64, 64}, tuning::fp32_small.threads, 27, 50},
-                              {gemm_fp32<32, 128>, {32, 128}, tuning::fp32_small.threads, 33, 50}};
+                              {gemm_fp32<64, 64>, {64, 64}, tuning::fp32_small.threads, 28, 50},
+                              {gemm_fp32<32, 128>, {32, 128}, tuning::fp32_small.threads, 34, 50}};
     const int depth = conv.group_in * conv.taps;
     // Joining samples costs a division for each input, which pays only for short ones.
     const Runs runs = conv.out_length < 256 && conv.out_length % 64 != 0 ? joined_runs(conv)
