@@ -94,17 +94,6 @@ struct Barrier {
                      : "memory");
     }
 
-    // Whether wait() would return at once.
-    __device__ bool is_ready(int parity) {
-        int ready;
-        asm volatile("{\n.reg .pred done;\nmbarrier.test_wait.parity.shared.b64 done, [%1], %2;\n"
-                     "selp.b32 %0, 1, 0, done;\n}"
-                     : "=r"(ready)
-                     : "r"(shared_address(this)), "r"(parity)
-                     : "memory");
-        return ready;
-    }
-
     __device__ void wait(int parity) {
         asm volatile("{\n.reg .pred done;\nagain:\n"
                      "mbarrier.try_wait.parity.shared.b64 done, [%0], %1;\n"
